@@ -1,6 +1,6 @@
-add_library(decodekit_bench INTERFACE)
-target_include_directories(decodekit_bench INTERFACE .)
-target_link_libraries(decodekit_bench INTERFACE decodekit_example)
+add_library(decodekit_bench STATIC common/cases.cpp common/descriptions.cpp)
+target_include_directories(decodekit_bench PUBLIC .)
+target_link_libraries(decodekit_bench PUBLIC decodekit_example)
 
 if(DECODEKIT_HAS_CUDA)
   add_subdirectory(cuda)

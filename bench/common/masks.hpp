@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <random>
 
 #include "common/json_masks.hpp"
@@ -44,6 +45,16 @@ inline std::vector<uint32_t> make_masks(MaskKind kind, std::size_t rows, std::si
     }
   }
   return masks;
+}
+
+/// The offsets that send `cols` columns to a random subset of the tokens, in ascending order.
+inline std::vector<int64_t> make_token_map(std::size_t cols, std::size_t tokens) {
+  std::vector<int64_t> all(tokens);
+  std::iota(all.begin(), all.end(), 0);
+  std::vector<int64_t> offsets;
+  std::sample(all.begin(), all.end(), std::back_inserter(offsets), cols, std::mt19937{});
+  std::transform(offsets.begin(), offsets.end(), all.begin(), offsets.begin(), std::minus{});
+  return offsets;
 }
 
 }  // namespace bench

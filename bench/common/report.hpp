@@ -11,11 +11,17 @@
 
 namespace bench {
 
+/// Microseconds per call, by column. The first is decodekit's, and one may be called "floor".
+using Times = std::vector<std::pair<std::string, double>>;
+
 struct Result {
   std::string operation;
   std::string input;
-  /// Microseconds per call, by column. The first is decodekit's, and one may be called "floor".
-  std::vector<std::pair<std::string, double>> times;
+  Times times;
+  /// What the floor reads and writes.
+  std::size_t bytes = 0;
+  /// The case's parameters, as JSON values.
+  std::vector<std::pair<std::string, std::string>> fields{};
 };
 
 class Report {
@@ -36,7 +42,8 @@ class Report {
     if (results_.empty() || results_.back().operation != result.operation) {
       std::printf("\n%s\n", result.operation.c_str());
     }
-    std::printf("  %-46s", result.input.c_str());
+    std::printf("  %-60s", result.input.c_str());
+    if (result.bytes != 0) std::printf("  %7.1f MB", static_cast<double>(result.bytes) / 1e6);
     for (const auto& [column, time] : result.times) std::printf("  %s %.2f", column.c_str(), time);
     std::puts("");
     std::fflush(stdout);
@@ -63,10 +70,14 @@ class Report {
   void print_json() const {
     std::printf(R"({"device": "%s", "results": [)", device_.c_str());
     for (const Result& result : results_) {
-      std::printf(R"(%s{"operation": "%s", "input": "%s", "microseconds": {)",
+      std::printf(R"(%s{"operation": "%s", "input": "%s", "bytes": %zu, "case": {)",
                   &result == results_.data() ? "\n" : ",\n", result.operation.c_str(),
-                  result.input.c_str());
+                  result.input.c_str(), result.bytes);
       const char* separator = "";
+      for (const auto& [name, value] : result.fields)
+        std::printf(R"(%s"%s": %s)", std::exchange(separator, ", "), name.c_str(), value.c_str());
+      std::printf(R"(}, "microseconds": {)");
+      separator = "";
       for (const auto& [column, time] : result.times) {
         std::printf(R"(%s"%s": %.3f)", std::exchange(separator, ", "), column.c_str(), time);
       }

@@ -5,55 +5,60 @@
 
 namespace bench {
 
+/// CUB is handed the bounds of the active rows, whatever the case's form.
 template <class T>
-double time_cub_argmax(Device& device, const LogitSets<T>& logits) {
-  std::vector<int> begins(logits.rows);
-  std::vector<int> ends(logits.rows);
-  for (std::size_t row = 0; row < logits.rows; ++row) {
-    begins[row] = static_cast<int>(row * logits.stride);
-    ends[row] = static_cast<int>(row * logits.stride + logits.cols);
+void time_cub_argmax(Measurement& measurement, const LogitSets<T>& logits) {
+  const Positions at = logits.positions;
+  std::vector<int> begins(at.count);
+  std::vector<int> ends(at.count);
+  for (std::size_t row = 0; row < at.count; ++row) {
+    begins[row] = static_cast<int>(row * at.stride);
+    ends[row] = static_cast<int>(row * at.stride + (at.is_active(row) ? at.cols : 0));
   }
   const Array<int> row_begins{begins};
   const Array<int> row_ends{ends};
-  const Array<cub::KeyValuePair<int, T>> winners{logits.rows};
+  const Array<cub::KeyValuePair<int, T>> winners{at.count};
   const auto reduce = [&](void* temporary, std::size_t& bytes, std::size_t set) {
-    cudaStream_t stream = device.queue.stream();
+    cudaStream_t stream = measurement.queue().stream();
     const T* cells = logits.first_cell(set);
     auto* out = winners.data();
-    if (logits.rows == 1) {
+    if (at.count == 1) {
       return cub::DeviceReduce::ArgMax(temporary, bytes, cells, &out->value, &out->key,
-                                       static_cast<int>(logits.cols), stream);
+                                       static_cast<int>(at.cols), stream);
     }
     return cub::DeviceSegmentedReduce::ArgMax(temporary, bytes, cells, out,
-                                              static_cast<int>(logits.rows), row_begins.data(),
+                                              static_cast<int>(at.count), row_begins.data(),
                                               row_ends.data(), stream);
   };
   std::size_t bytes = 0;
   must(reduce(nullptr, bytes, 0));
   const Array<char> temporary{bytes};
-  return time_calls(device, logits.sets,
-                    [&](std::size_t set) { must(reduce(temporary.data(), bytes, set)); });
+  measurement.time("CUB", logits.sets,
+                   [&](std::size_t set) { must(reduce(temporary.data(), bytes, set)); });
 }
 
 template <class T>
-Times measure_argmax_of(Device& device, const LogitsCase& input) {
+void measure_argmax_of(Measurement& measurement, const LogitsCase& input) {
   const LogitSets<T> logits{input};
-  const Array<int32_t> tokens{input.rows};
+  const Array<int64_t> tokens{input.rows};
   const Call call = [&](std::size_t set) {
-    must(dk::argmax(device.queue, logits.view(set), tokens.span()));
+    must(dk::argmax(measurement.queue(), logits.view(set), tokens.span()));
   };
   call(0);
-  check_winners(logits, tokens.data(), 0, [] __device__(std::size_t, std::size_t) { return true; });
+  check_winners(logits, tokens.data(), AllColumns{});
 
-  Times times = time_on_logits(device, logits, call);
-  times.emplace_back("CUB", time_cub_argmax(device, logits));
-  times.emplace_back("floor", time_floor(device, logits.sets, logits.set_bytes(), 0));
-  return times;
+  measurement.time_decodekit(logits.sets, call);
+  // The fp8 types have no comparison for CUB to use.
+  if constexpr (sizeof(T) > 1) time_cub_argmax(measurement, logits);
+  measurement.time_floor(logits.sets, logits.bytes(), input.rows * sizeof(int64_t));
 }
 
-Times measure_argmax(Device& device, const LogitsCase& input) {
-  return with_dtype(input.dtype,
-                    [&](auto zero) { return measure_argmax_of<decltype(zero)>(device, input); });
+void measure_argmax(Measurement& measurement, const LogitsCase& input) {
+  const auto measure = [&](auto zero) { measure_argmax_of<decltype(zero)>(measurement, input); };
+  if (input.dtype == Dtype::kInt32) return measure(int32_t{});
+  if (input.dtype == Dtype::kFp8E4M3) return measure(__nv_fp8_e4m3{});
+  if (input.dtype == Dtype::kFp8E5M2) return measure(__nv_fp8_e5m2{});
+  with_dtype(input.dtype, measure);
 }
 
 }  // namespace bench

@@ -10,13 +10,13 @@ namespace {
 
 /// Each token's distinct experts, and their bit matrix.
 struct Batch {
-  Batch(Device& device, const ExpertsCase& shape)
+  Batch(dk::cuda::Queue& queue, const ExpertsCase& shape)
       : input(shape),
         words((input.experts + 31) / 32),
         host_ids(random_ids()),
         ids(host_ids),
         packed(input.tokens * words) {
-    pack(device);
+    pack(queue);
   }
 
   [[nodiscard]] std::vector<int32_t> random_ids() const {
@@ -41,7 +41,7 @@ struct Batch {
             input.row_major ? 1 : input.tokens};
   }
 
-  void pack(Device& device) const { must(dk::pack_bits(device.queue, id_matrix(), bits())); }
+  void pack(dk::cuda::Queue& queue) const { must(dk::pack_bits(queue, id_matrix(), bits())); }
 
   /// The pairs of each expert in each of `tiles` tiles.
   [[nodiscard]] std::vector<int32_t> count(std::size_t tiles, std::size_t rows_per_tile) const {
@@ -60,15 +60,17 @@ struct Batch {
 };
 
 /// Checks pack_bits and vertical_popcount together, and times one of them.
-Times measure_bits(Device& device, const Batch& batch) {
-  const auto& [operation, tokens, experts, top, row_major, rows_per_tile] = batch.input;
+void measure_bits(Measurement& measurement, const Batch& batch) {
+  const std::size_t tokens = batch.input.tokens;
+  const std::size_t experts = batch.input.experts;
+  const std::size_t rows_per_tile = batch.input.rows_per_tile;
   const std::size_t tiles = rows_per_tile == 0 ? 0 : (tokens + rows_per_tile - 1) / rows_per_tile;
   const Array<int32_t> totals{experts};
   const Array<int32_t> counts{experts * tiles};
   std::optional<dk::Partials> partials;
   if (tiles != 0) partials.emplace(dk::Matrix{counts.data(), experts, tiles}, rows_per_tile);
   const Call popcount = [&](std::size_t) {
-    must(dk::vertical_popcount(device.queue, batch.bits(), totals.span(), partials));
+    must(dk::vertical_popcount(measurement.queue(), batch.bits(), totals.span(), partials));
   };
   popcount(0);
   must(totals.to_host() == batch.count(1, tokens) &&
@@ -76,23 +78,24 @@ Times measure_bits(Device& device, const Batch& batch) {
        "the counts are wrong");
 
   const std::size_t bit_bytes = tokens * batch.words * 4;
-  const bool packs = operation == Operation::kPack;
-  Times times =
-      time_decodekit(device, 1, packs ? [&](std::size_t) { batch.pack(device); } : popcount);
-  times.emplace_back("floor", packs ? time_floor(device, 1, tokens * top * 4, bit_bytes)
-                                    : time_floor(device, 1, bit_bytes, experts * (tiles + 1) * 4));
-  return times;
+  if (batch.input.operation == Operation::kPack) {
+    measurement.time_decodekit(1, [&](std::size_t) { batch.pack(measurement.queue()); });
+    measurement.time_floor(1, tokens * batch.input.top * 4, bit_bytes);
+  } else {
+    measurement.time_decodekit(1, popcount);
+    measurement.time_floor(1, bit_bytes, experts * (tiles + 1) * 4);
+  }
 }
 
 /// CUB only sorts: it gives neither counts nor offsets nor the inverse.
-Times measure_routing(Device& device, const Batch& batch) {
+void measure_routing(Measurement& measurement, const Batch& batch) {
   const std::size_t pairs = batch.host_ids.size();
   const Array<int32_t> counts{batch.input.experts};
   const Array<int32_t> offsets{batch.input.experts};
   const Array<int32_t> permutation{pairs};
   const Array<int32_t> inverse{pairs};
   const Call route = [&](std::size_t) {
-    must(dk::route_tokens(device.queue, batch.id_matrix(),
+    must(dk::route_tokens(measurement.queue(), batch.id_matrix(),
                           {counts.span(), offsets.span(), permutation.span(), inverse.span()}));
   };
 
@@ -107,7 +110,7 @@ Times measure_routing(Device& device, const Batch& batch) {
     must(cub::DeviceRadixSort::SortPairs(
         temporary, bytes, reinterpret_cast<const uint32_t*>(batch.ids.data()), sorted_ids.data(),
         pair_numbers.data(), sorted_numbers.data(), static_cast<int>(pairs), 0, id_bits,
-        device.queue.stream()));
+        measurement.queue().stream()));
   };
   sort(nullptr);
   const Array<char> temporary{bytes};
@@ -117,18 +120,16 @@ Times measure_routing(Device& device, const Batch& batch) {
            counts.to_host() == batch.count(1, batch.input.tokens),
        "the routing is wrong");
 
-  Times times = time_decodekit(device, 1, route);
-  times.emplace_back("CUB", time_calls(device, 1, [&](std::size_t) { sort(temporary.data()); }));
-  times.emplace_back("floor", time_floor(device, 1, pairs * 4, pairs * 8));
-  return times;
+  measurement.time_decodekit(1, route);
+  measurement.time("CUB", 1, [&](std::size_t) { sort(temporary.data()); });
+  measurement.time_floor(1, pairs * 4, pairs * 8);
 }
 
 }  // namespace
 
-Times measure_experts(Device& device, const ExpertsCase& input) {
-  const Batch batch{device, input};
-  return input.operation == Operation::kRoute ? measure_routing(device, batch)
-                                              : measure_bits(device, batch);
+void measure_experts(Measurement& measurement, const ExpertsCase& input) {
+  const Batch batch{measurement.queue(), input};
+  (input.operation == Operation::kRoute ? measure_routing : measure_bits)(measurement, batch);
 }
 
 }  // namespace bench

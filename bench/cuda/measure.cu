@@ -5,6 +5,9 @@ namespace {
 
 using dk::detail::Vector;
 
+/// The largest input that is also timed warm.
+constexpr std::size_t kCachedBytes = 34'000'000;
+
 /// Copies as much as both sizes allow, and reads or writes the rest.
 struct FloorKernel {
   static constexpr uint32_t kThreads = 256;
@@ -42,26 +45,27 @@ struct FloorKernel {
 std::size_t cold_sets(std::size_t set_bytes) {
   constexpr std::size_t kColdBytes = 400'000'000;
   constexpr std::size_t kMaxSets = 1024;
-  return std::min((kColdBytes + set_bytes - 1) / set_bytes, kMaxSets);
+  return std::clamp<std::size_t>(dk::detail::ceil_div(kColdBytes, set_bytes), 2, kMaxSets);
 }
 
-double time_calls(Device& device, std::size_t sets, const Call& call) {
+void Measurement::time(const char* column, std::size_t sets, const Call& call) {
   // One small input is timed more often, so that the graph's own launch does not show.
   const std::size_t at_least = sets == 1 ? 120 : 24;
-  return device.microseconds_per_call((at_least + sets - 1) / sets * sets,
-                                      [&](std::size_t i) { call(i % sets); });
+  const double microseconds = device_.microseconds_per_call(dk::detail::round_up(at_least, sets),
+                                                            [&](std::size_t i) { call(i % sets); });
+  result_.times.emplace_back(column, microseconds);
 }
 
-Times time_decodekit(Device& device, std::size_t sets, const Call& call) {
-  const double overlapped = time_calls(device, sets, call);
-  device.queue.set_dependent_launch(false);
-  const double serial = time_calls(device, sets, call);
-  device.queue.set_dependent_launch(true);
-  return {{"decodekit", overlapped}, {"serial", serial}};
+void Measurement::time_decodekit(std::size_t sets, const Call& call) {
+  time("decodekit", sets, call);
+  if (!in_detail_) return;
+  queue().set_dependent_launch(false);
+  time("serial", sets, call);
+  queue().set_dependent_launch(true);
+  if (sets >= cold_sets(kCachedBytes)) time("warm", 1, call);
 }
 
-double time_floor(Device& device, std::size_t sets, std::size_t read_bytes,
-                  std::size_t written_bytes) {
+void Measurement::time_floor(std::size_t sets, std::size_t read_bytes, std::size_t written_bytes) {
   using dk::detail::ceil_div;
   const std::size_t reads = ceil_div(read_bytes, sizeof(Vector));
   const std::size_t writes = ceil_div(written_bytes, sizeof(Vector));
@@ -70,8 +74,9 @@ double time_floor(Device& device, std::size_t sets, std::size_t read_bytes,
   must(cudaMemset(from.data(), 0x5A, sets * reads * sizeof(Vector)));
   const auto blocks = static_cast<uint32_t>(ceil_div<std::size_t>(
       std::max(reads, writes), FloorKernel::kThreads * FloorKernel::kVectors));
-  return time_calls(device, sets, [&](std::size_t set) {
-    must(device.queue.launch<FloorKernel>(
+  result_.bytes = read_bytes + written_bytes;
+  time("floor", sets, [&](std::size_t set) {
+    must(queue().launch<FloorKernel>(
         {1, blocks}, {from.data() + set * reads, to.data() + set * writes, reads, writes}));
   });
 }

@@ -2,7 +2,7 @@ if(NOT TARGET decodekit_metal_runtime)
   return()
 endif()
 
-add_executable(bench_metal main.cpp ../cuda/cases.cpp)
+add_executable(bench_metal main.cpp)
 target_link_libraries(bench_metal PRIVATE decodekit_bench decodekit_metal_runtime)
 if(NOT APPLE)
   # The stand-in gives no timings, so optimising would gain nothing.

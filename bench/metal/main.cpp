@@ -2,8 +2,8 @@
 #include <numeric>
 #include <set>
 
+#include "common/cases.hpp"
 #include "common/logits.hpp"
-#include "cuda/cases.hpp"
 #include "metal/gpu.hpp"
 
 namespace dk = decodekit;
@@ -147,9 +147,8 @@ class Bench {
 template <class Visit>
 void for_each_case(Visit visit) {
   const Cases cases = published_cases();
-  const auto name = [](Operation op) { return kOperationNames[static_cast<std::size_t>(op)]; };
-  for (const LogitsCase& input : cases.logits) visit(name(input.operation), input);
-  for (const ExpertsCase& input : cases.experts) visit(name(input.operation), input);
+  for (const LogitsCase& input : cases.logits) visit(result_for(input), input);
+  for (const ExpertsCase& input : cases.experts) visit(result_for(input), input);
 }
 
 }  // namespace
@@ -165,15 +164,16 @@ int main(int count, char** arguments) {
 
   if (option == "--try") {
     std::set<std::string> tried;
-    for_each_case([&](const char* operation, const auto& input) {
-      if (tried.insert(operation).second) bench.measure(input);
+    for_each_case([&](const Result& result, const auto& input) {
+      if (tried.insert(result.operation).second) bench.measure(input);
     });
     std::printf("%zu operations ran on %s\n", tried.size(), bench.name().c_str());
     return 0;
   }
   Report report{bench.name(), option == "--json"};
-  for_each_case([&](const char* operation, const auto& input) {
-    report.add({operation, describe(input), {{"decodekit", bench.measure(input)}}});
+  for_each_case([&](Result result, const auto& input) {
+    result.times = {{"decodekit", bench.measure(input)}};
+    report.add(std::move(result));
   });
   report.finish();
 }
