@@ -1,2 +1,3 @@
-add_executable(bench_cpu context.cpp experts.cpp logits.cpp main.cpp)
+add_executable(bench_cpu argmax.cpp context.cpp experts.cpp fill.cpp gather.cpp main.cpp masks.cpp
+                         published.cpp select.cpp)
 target_link_libraries(bench_cpu PRIVATE decodekit_bench)

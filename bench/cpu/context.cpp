@@ -2,8 +2,6 @@
 
 #include <ctime>
 
-#include "common/must.hpp"
-
 namespace bench {
 namespace {
 
@@ -13,72 +11,56 @@ double thread_microseconds() {
   return static_cast<double>(now.tv_sec) * 1e6 + static_cast<double>(now.tv_nsec) / 1e3;
 }
 
-template <class Call>
-double microseconds_of(const Call& call) {
-  const double start = thread_microseconds();
-  call();
-  return thread_microseconds() - start;
-}
-
-/// Reads from front to back with the machine's widest vectors.
-struct PlainRead {
+/// Reads and then writes from front to back, with the machine's widest vectors.
+struct ReadAndWrite {
   template <uint32_t Bytes>
-  static DECODEKIT_SIMD uint32_t run(const char* data, std::size_t bytes) {
+  static DECODEKIT_SIMD uint32_t run(const char* from, std::size_t read, char* to,
+                                     std::size_t written) {
     using V = dk::detail::cpu::Simd<uint32_t, Bytes>;
-    V seen{};
+    V seen = V::all(read);
     DECODEKIT_SIMD_UNROLL
-    for (std::size_t i = 0; i < bytes / Bytes; ++i) seen = seen | V::load(data + i * Bytes);
+    for (std::size_t i = 0; i < read / Bytes; ++i) seen = seen | V::load(from + i * Bytes);
+    DECODEKIT_SIMD_UNROLL
+    for (std::size_t i = 0; i < written / Bytes; ++i) seen.store(to + i * Bytes);
     return overall_max(seen).lanes[0];
   }
 };
 
-dk::cpu::Queue limited_to(dk::cpu::InstructionSet widest) {
-  dk::cpu::Queue queue;
-  queue.limit_instruction_set(widest);
-  return queue;
-}
-
 }  // namespace
 
-Context::Context(const Options& chosen)
-    : options(chosen),
-      queue(limited_to(chosen.widest)),
-      report(std::string{"CPU, one thread, "} + name_of(queue.instruction_set()), chosen.as_json),
-      input(chosen.bytes),
-      output(2 * chosen.bytes) {}
-
-bool Context::wants(const std::string& operation) const {
-  return operation.find(options.only) != std::string::npos;
+void move_bytes(const void* from, std::size_t read, void* to, std::size_t written) {
+  // In pieces of a row's size, since one huge copy would bypass the caches.
+  constexpr std::size_t kPiece = 512 << 10;
+  static const dk::cpu::InstructionSet widest = dk::cpu::widest_instruction_set();
+  const auto* source = static_cast<const char*>(from);
+  auto* target = static_cast<char*>(to);
+  const std::size_t copied = std::min(read, written);
+  for (std::size_t i = 0; i < copied; i += kPiece)
+    std::memcpy(target + i, source + i, std::min(kPiece, copied - i));
+  [[maybe_unused]] const volatile uint32_t seen = dk::detail::cpu::dispatch<ReadAndWrite>(
+      widest, source + copied, read - copied, target + copied, written - copied);
 }
 
-void Context::time_beside_read(const std::string& operation, const std::string& label,
-                               std::size_t bytes, const std::function<dk::Status()>& call) {
-  time(operation, label, call, [&] {
-    *output.as<volatile uint32_t>() = dk::detail::cpu::dispatch<PlainRead>(
-        dk::cpu::widest_instruction_set(), input.as<const char>(), bytes);
-  });
-}
-
-void Context::time_beside_copy(const std::string& operation, const std::string& label,
-                               std::size_t bytes, const std::function<dk::Status()>& call) {
-  time(operation, label, call, [&] {
-    // In pieces of a row's size, since one huge copy would bypass the caches.
-    constexpr std::size_t kPiece = 512 << 10;
-    for (std::size_t i = 0; i < bytes; i += kPiece) {
-      std::memcpy(output.as<char>() + i, input.as<char>() + i, std::min(kPiece, bytes - i));
+Times Context::time(const Columns& columns, std::size_t set_bytes, std::size_t sets) const {
+  // Enough calls in a row that reading the clock does not count.
+  constexpr std::size_t kSampleBytes = 8 << 20;
+  const std::size_t calls = std::clamp<std::size_t>(kSampleBytes / set_bytes, 1, 2000);
+  Times times;
+  for (const auto& column : columns) times.emplace_back(column.first, HUGE_VAL);
+  // The check has just read set 0.
+  std::size_t set = 0;
+  for (int repeat = 0; repeat < repeats; ++repeat) {
+    for (std::size_t column = 0; column < columns.size(); ++column) {
+      const double start = thread_microseconds();
+      for (std::size_t call = 0; call < calls; ++call) {
+        set = set + 1 == sets ? 0 : set + 1;
+        columns[column].second(set);
+      }
+      const double each = (thread_microseconds() - start) / static_cast<double>(calls);
+      times[column].second = std::min(times[column].second, each);
     }
-  });
-}
-
-void Context::time(const std::string& operation, const std::string& label,
-                   const std::function<dk::Status()>& call, const std::function<void()>& floor) {
-  double least_floor = HUGE_VAL;
-  double least_call = HUGE_VAL;
-  for (int repeat = 0; repeat < options.repeats; ++repeat) {
-    least_floor = std::min(least_floor, microseconds_of(floor));
-    least_call = std::min(least_call, microseconds_of([&] { example::must(call()); }));
   }
-  report.add({operation, label, {{"decodekit", least_call}, {"floor", least_floor}}});
+  return times;
 }
 
 }  // namespace bench

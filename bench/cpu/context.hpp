@@ -1,74 +1,67 @@
-// What the CPU benchmarks share: a queue, memory larger than the caches, and a stopwatch.
+// What the CPU benchmarks share: a queue, memory larger than the caches, a stopwatch and the floor.
 #pragma once
 
 #include <decodekit/cpu.hpp>
 #include <functional>
-#include <string>
-#include <vector>
 
-#include "common/report.hpp"
+#include "common/must.hpp"
+#include "cpu/cases.hpp"
 
 namespace bench {
 
 namespace dk = decodekit;
+using dk::detail::cpu::kCacheLine;
+using example::must;
 
-struct Options {
-  /// The input of each case.
-  std::size_t bytes = std::size_t{256} << 20;
-  int repeats = 7;
-  /// Runs only the operations whose name holds this.
-  std::string only;
-  dk::cpu::InstructionSet widest = dk::cpu::InstructionSet::kAvx512;
-  bool as_json = false;
-};
-
-/// Memory that starts on a cache line, as a tensor's does.
+/// Memory that starts on a cache line, as a tensor's does. Cases reuse it to save page faults.
 class Memory {
  public:
-  explicit Memory(std::size_t bytes) : lines_(bytes / sizeof(Line) + 1) {}
-
   template <class T>
-  T* as() {
+  T* hold(std::size_t count) {
+    const std::size_t lines = count * sizeof(T) / sizeof(Line) + 1;
+    if (lines > lines_.size()) lines_ = std::vector<Line>(lines);
     return reinterpret_cast<T*>(lines_.data());
   }
 
  private:
-  struct alignas(64) Line {
-    std::array<unsigned char, 64> bytes;
+  struct alignas(kCacheLine) Line {
+    std::array<unsigned char, kCacheLine> bytes;
   };
 
   std::vector<Line> lines_;
 };
 
-class Context {
- public:
-  explicit Context(const Options& chosen);
+/// A call on one of several sets of inputs.
+using Call = std::function<void(std::size_t set)>;
+using Columns = std::vector<std::pair<std::string, Call>>;
 
-  [[nodiscard]] bool wants(const std::string& operation) const;
+struct Context {
+  /// Microseconds per call. The columns take turns, and the least thread CPU time of each counts.
+  /// Each call takes the next of `sets` sets of `set_bytes`.
+  [[nodiscard]] Times time(const Columns& columns, std::size_t set_bytes,
+                           std::size_t sets = 1) const;
 
-  /// Reports a call beside its floor: a plain read of `bytes` of the input, or a copy of them to
-  /// the output. The two take turns, and the least thread CPU time of each counts.
-  void time_beside_read(const std::string& operation, const std::string& label, std::size_t bytes,
-                        const std::function<dk::Status()>& call);
-  void time_beside_copy(const std::string& operation, const std::string& label, std::size_t bytes,
-                        const std::function<dk::Status()>& call);
-
-  Options options;
+  /// The sets of a case fill this much.
+  std::size_t cold_bytes = std::size_t{256} << 20;
+  int repeats = 7;
   dk::cpu::Queue queue;
-  Report report;
   Memory input;
   Memory output;
-
- private:
-  void time(const std::string& operation, const std::string& label,
-            const std::function<dk::Status()>& call, const std::function<void()>& floor);
 };
 
-inline std::string shape(int64_t rows, int64_t cols) {
-  return std::to_string(rows) + " x " + std::to_string(cols);
-}
+/// The floor: copies as much as is both read and written, and then reads or writes the rest.
+void move_bytes(const void* from, std::size_t read, void* to = nullptr, std::size_t written = 0);
 
-void time_logits(Context& context);
-void time_experts(Context& context);
+struct Measured {
+  Times times;
+  std::size_t floor_bytes;
+};
+
+Measured measure_argmax(Context& context, const CpuLogitsCase& input);
+Measured measure_select(Context& context, const CpuLogitsCase& input);
+Measured measure_verify(Context& context, const CpuLogitsCase& input);
+Measured measure_fill(Context& context, const CpuLogitsCase& input);
+Measured measure_gather(Context& context, const CpuLogitsCase& input);
+Measured measure_experts(Context& context, const ExpertsCase& input);
 
 }  // namespace bench

@@ -1,47 +1,66 @@
-// Times each operation on one thread, beside a plain read or copy of the same memory.
-#include <string_view>
-
-#include "common/must.hpp"
+// Times each operation on one thread, beside a floor that moves the bytes that it must.
+#include "common/options.hpp"
 #include "cpu/context.hpp"
+
+using namespace bench;
 
 namespace {
 
-constexpr const char* kUsage =
-    "usage: bench_cpu [--only OPERATION] [--megabytes 16..1024] [--repeats N]\n"
-    "                 [--baseline | --avx2] [--json]";
+constexpr const char* kUsage = R"(usage: bench_cpu [OPTION...] [OPERATION...]
+  --megabytes N the memory that a case's inputs fill, from 16 to 1024 (256)
+  --repeats N   how many timings to take the least of (7)
+  --baseline    use no more than SSE2
+  --avx2        use no more than AVX2)";
 
-bench::Options parse(int argc, char** argv) {
-  using decodekit::cpu::InstructionSet;
-  bench::Options options;
-  for (int i = 1; i < argc; ++i) {
-    const std::string_view flag = argv[i];
-    const auto value = [&] { return ++i < argc ? argv[i] : ""; };
-    const auto number = [&](long least, long most) {
-      const long parsed = std::strtol(value(), nullptr, 10);
-      example::must(parsed >= least && parsed <= most, kUsage);
-      return static_cast<int>(parsed);
-    };
-    if (flag == "--only") {
-      options.only = value();
-    } else if (flag == "--megabytes") {
-      options.bytes = static_cast<std::size_t>(number(16, 1024)) << 20;
-    } else if (flag == "--repeats") {
-      options.repeats = number(1, 1000);
-    } else if (flag == "--baseline" || flag == "--avx2") {
-      options.widest = flag == "--avx2" ? InstructionSet::kAvx2 : InstructionSet::kBaseline;
-    } else {
-      example::must(flag == "--json", kUsage);
-      options.as_json = true;
-    }
-  }
-  return options;
+Measured measure(Context& context, const CpuLogitsCase& input) {
+  constexpr std::array kMeasures{measure_argmax, measure_select, measure_fill, measure_gather,
+                                 measure_verify};
+  return kMeasures.at(static_cast<std::size_t>(input.operation))(context, input);
+}
+
+CpuCases swept_cases(unsigned seed, int count, std::size_t cold_bytes) {
+  const Cases drawn = random_cases(seed, count, cold_bytes / 2);
+  return {{drawn.logits.begin(), drawn.logits.end()}, drawn.experts};
 }
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  bench::Context context{parse(argc, argv)};
-  bench::time_logits(context);
-  bench::time_experts(context);
-  context.report.finish();
+int main(int count, char** arguments) {
+  using dk::cpu::InstructionSet;
+  Context context;
+  CommandLine line{kUsage};
+  const auto limit_to = [&](InstructionSet widest) {
+    return [&context, widest](const char*) { context.queue.limit_instruction_set(widest); };
+  };
+  line.parse(
+      count, arguments,
+      {{"megabytes", true,
+        [&](const char* text) {
+          context.cold_bytes = static_cast<std::size_t>(line.number(text, 16, 1024)) << 20;
+        }},
+       {"repeats", true, [&](const char* text) { context.repeats = line.number(text, 1, 1000); }},
+       {"baseline", false, limit_to(InstructionSet::kBaseline)},
+       {"avx2", false, limit_to(InstructionSet::kAvx2)}});
+
+  Report report{std::string{"CPU, one thread, "} + name_of(context.queue.instruction_set()),
+                line.as_json};
+  const auto add = [&](Result result, const Measured& measured) {
+    result.times = measured.times;
+    result.bytes = measured.floor_bytes;
+    report.add(std::move(result));
+  };
+  const CpuCases cases = line.seed ? swept_cases(*line.seed, line.cases, context.cold_bytes)
+                                   : published_cpu_cases(context.cold_bytes);
+  for (const CpuLogitsCase& input : cases.logits) {
+    if (!line.wants(name_of(input.operation))) continue;
+    constexpr std::array kExtras{"", ", shuffled", ", transform"};
+    Result result = result_for(input);
+    result.input += kExtras.at(static_cast<std::size_t>(input.extra));
+    add(result, measure(context, input));
+  }
+  for (const ExpertsCase& input : cases.experts) {
+    if (line.wants(name_of(input.operation)))
+      add(result_for(input), measure_experts(context, input));
+  }
+  report.finish();
 }
