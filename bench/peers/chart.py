@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, NullLocator, StrMethodFormatter
 
-from case import OURS
+from names import OURS
 
 #: The operation, the start of its variant, and its cache.
 PANELS = (

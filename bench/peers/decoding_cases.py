@@ -1,141 +1,148 @@
 """The cases of the operations on logits."""
 
-from collections.abc import Iterator, Sequence
-from functools import cache, partial
-from pathlib import Path
-from typing import Literal
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor
 
 import decodekit as dk
 import torch_peers
-from case import OURS, Case, Contender
-from library_peers import TRITON_ARGMAXES, floor, xgrammar_fill
-from torch_peers import eager_and_compiled
-
-VOCABULARY = 201_088
-ROWS = (1, 8, 64, 256, 1024)
-MOST_WARM_ROWS = 64
-JSON_MASKS = Path(__file__).parents[2] / "examples/data/json_masks.bin"
-
-XGRAMMAR_CUDA = partial(xgrammar_fill, "cuda")
-XGRAMMAR_TRITON = partial(xgrammar_fill, "triton")
+from case import Case, Contender, Contenders, Results
+from library_peers import TRITON_ARGMAXES, numpy_argmax, xgrammar_fills
+from logits_sets import Batch, Form, form_of, is_too_long_a_list, logits_sets
+from names import NUMPY, OURS
+from shapes import LogitsShape
+from torch_peers import accept, eager_and_compiled
 
 
-def sizes(rows: Sequence[int], warm: bool = True) -> Iterator[tuple[int, Literal["cold", "warm"]]]:
-    for count in rows:
-        yield count, "cold"
-        if warm and count <= MOST_WARM_ROWS:
-            yield count, "warm"
+def our_options(shape: LogitsShape, form: Form) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    if form.row_index is not None:
+        is_plain = form.flags is None
+        options["indices"] = (
+            form.row_index if is_plain else dk.RowMap(form.row_index, flags=form.flags)
+        )
+    if form.token_ids is not None:
+        options["vocabulary"] = dk.Vocabulary(token_map=form.token_ids - torch.arange(shape.cols))
+    elif shape.column_form == "shard":
+        options["vocabulary"] = dk.Vocabulary(first_column=shape.first_token)
+    return options
 
 
-@cache
-def real_masks(kind: str) -> Tensor:
-    with torch.device("cpu"):
-        masks = torch.frombuffer(bytearray(JSON_MASKS.read_bytes()), dtype=torch.int32)
-    masks = masks.view(-1, VOCABULARY // 32)
-    is_full = torch_peers.unpack(masks).sum(-1) > VOCABULARY // 2
-    return {"real": masks, "nearly empty": masks[~is_full], "nearly full": masks[is_full]}[kind]
-
-
-def random_logits(rows: int, sets: int, width: int = VOCABULARY) -> tuple[Tensor]:
-    return (torch.randn(sets, rows, width, dtype=torch.bfloat16),)
-
-
-def masked_logits(rows: int, kind: str, width: int, sets: int) -> tuple[Tensor, Tensor]:
-    (logits,) = random_logits(rows, sets, width)
-    if kind == "random":
-        return logits, torch.randint(-(2**31), 2**31, (sets, rows, -(-width // 32))).int()
-    masks = real_masks(kind).to(logits.device)
-    return logits, masks[torch.randint(len(masks), (sets, rows))]
-
-
-def argmax_cases() -> Iterator[Case]:
-    contenders: dict[str, Contender | Sequence[Contender]] = {
-        OURS: dk.argmax,
-        **eager_and_compiled(torch_peers.argmax),
-        "Triton argmax": TRITON_ARGMAXES,
-    }
-    floors = {"plain read": floor(reads=True, writes=False)}
-    for rows, cached in sizes(ROWS):
-        inputs = partial(random_logits, rows)
-        yield Case("argmax", rows, "bf16", cached, inputs, torch_peers.argmax, contenders, floors)
+def expected_tokens(batch: Batch) -> Tensor:
+    if not batch.masks.numel():
+        return torch_peers.argmax(batch)
+    is_dead_end = torch_peers.banned_by_position(batch).all(-1)
+    return torch_peers.select_tokens(batch).masked_fill(is_dead_end, -1)
 
 
 def then(fill: Contender, argmax: Contender) -> Contender:
-    return lambda logits, mask: argmax(fill(logits, mask))
+    def both(batch: Batch) -> Results:
+        fill(batch)
+        return argmax(batch)
+
+    return both
 
 
-def select_cases() -> Iterator[Case]:
-    expected = torch_peers.select_tokens
-    contenders: dict[str, Contender | Sequence[Contender]] = {
-        OURS: dk.select_tokens,
-        **eager_and_compiled(expected),
-        "XGrammar Triton + torch.argmax": then(XGRAMMAR_TRITON, torch_peers.argmax),
-        "XGrammar CUDA + torch.argmax": then(XGRAMMAR_CUDA, torch_peers.argmax),
-        "XGrammar CUDA + Triton argmax": [then(XGRAMMAR_CUDA, each) for each in TRITON_ARGMAXES],
+def library_selections(shape: LogitsShape, on_gpu: bool) -> dict[str, list[Contender]]:
+    argmaxes: dict[str, list[Contender]] = {}
+    if on_gpu:
+        argmaxes["Triton argmax"] = [*TRITON_ARGMAXES]
+    elif shape.dtype in ("fp32", "fp16", "int32"):
+        argmaxes[NUMPY] = [numpy_argmax]
+    if not shape.mask:
+        return argmaxes
+    fills = xgrammar_fills(shape, on_gpu)
+    peers = {f"{name} + torch.argmax": [then(fills[name], torch_peers.argmax)] for name in fills}
+    # The best argmax follows the best fill that can do this form.
+    best = [*{"torch.compile": torch_peers.compiled(torch_peers.masked_fill_), **fills}.items()][-1]
+    for name, configurations in argmaxes.items():
+        peers[f"{best[0]} + {name}"] = [then(best[1], each) for each in configurations]
+    return peers
+
+
+def argmax_case(shape: LogitsShape, form: Form, on_gpu: bool) -> Case:
+    options = our_options(shape, form)
+    contenders: Contenders = {OURS: lambda batch: dk.argmax(batch.rows, **options)}
+    if is_too_long_a_list(shape):
+        contenders.clear()
+    contenders |= eager_and_compiled(torch_peers.argmax) | library_selections(shape, on_gpu)
+    return Case(partial(logits_sets, shape, form), torch_peers.argmax, contenders)
+
+
+def select_case(shape: LogitsShape, form: Form, on_gpu: bool) -> Case:
+    options, plain = our_options(shape, form), torch_peers.select_tokens
+    contenders: Contenders = {
+        OURS: lambda batch: dk.select_tokens(batch.rows, batch.masks, **options),
+        **eager_and_compiled(plain),
+        **library_selections(shape, on_gpu),
     }
-    for kind in ("real", "nearly empty", "nearly full"):
-        for rows, cached in sizes(ROWS, warm=kind == "real"):
-            inputs = partial(masked_logits, rows, kind, VOCABULARY)
-            yield Case("select_tokens", rows, f"{kind} masks", cached, inputs, expected, contenders)
+    return Case(partial(logits_sets, shape, form), expected_tokens, contenders, plain)
 
 
-def fill_cases() -> Iterator[Case]:
-    def fill(logits: Tensor, mask: Tensor) -> Tensor:
-        dk.masked_fill_(logits, mask)
-        return logits
+def fill_case(shape: LogitsShape, form: Form, on_gpu: bool) -> Case:
+    options, plain = our_options(shape, form), torch_peers.masked_fill_
 
-    expected = torch_peers.masked_fill_
-    contenders = {OURS: fill, **eager_and_compiled(expected)}
-    contenders |= {"XGrammar Triton": XGRAMMAR_TRITON, "XGrammar CUDA": XGRAMMAR_CUDA}
-    floors = {"plain write": floor(reads=False, writes=True)}
-    for kind, width, row_counts in (
-        ("real", VOCABULARY, ROWS),
-        ("random", VOCABULARY, ROWS),
-        ("random", 50_257, (256,)),
-        ("random", 50_272, (256,)),
-    ):
-        variant = f"{kind} masks" + ("" if width == VOCABULARY else f", width {width}")
-        for rows, cached in sizes(row_counts, warm=kind == "real"):
-            inputs = partial(masked_logits, rows, kind, width)
-            yield Case("masked_fill_", rows, variant, cached, inputs, expected, contenders, floors)
+    def fill(batch: Batch) -> Tensor:
+        dk.masked_fill_(batch.rows, batch.masks, **options)
+        return batch.logits
 
-
-def rows_to_gather(rows: int, sets: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Every eighth position is inactive."""
-    active = (torch.arange(rows) % 8 != 7).expand(sets, rows)
-    return torch.randn(sets, rows, 129_280), torch.rand(sets, rows).argsort(), active
-
-
-def gather_cases() -> Iterator[Case]:
-    expected = torch_peers.gather_rows
-    contenders: dict[str, Contender] = {
-        OURS: lambda logits, index, active: dk.gather_rows(logits, dk.RowMap(index, flags=active)),
-        **eager_and_compiled(expected),
+    contenders: Contenders = {
+        OURS: fill,
+        **eager_and_compiled(plain),
+        **xgrammar_fills(shape, on_gpu),
     }
-    floors = {"plain copy": floor(reads=True, writes=True)}
-    for rows, cached in sizes(ROWS[:-1]):
-        inputs = partial(rows_to_gather, rows)
-        yield Case("gather_rows", rows, "fp32", cached, inputs, expected, contenders, floors)
+    return Case(partial(logits_sets, shape, form), plain, contenders)
 
 
-def drafted_logits(rows: int, sets: int) -> tuple[Tensor, Tensor, Tensor]:
-    """Three draft tokens per request, of which one in four is wrong."""
-    logits = random_logits(rows, sets)[0].view(sets, rows // 4, 4, -1)
-    drafts = logits[:, :, :3].argmax(-1) + (torch.rand(sets, rows // 4, 3) < 0.25)
-    return logits, drafts, torch.arange(0, rows + 1, 4).expand(sets, -1)
+def gather_case(shape: LogitsShape, form: Form, _on_gpu: bool) -> Case:
+    indices, plain = dk.RowMap(form.row_index, flags=form.flags), torch_peers.gather_rows
+    contenders: Contenders = {
+        OURS: lambda batch: dk.gather_rows(batch.rows, indices, out=batch.out),
+        **eager_and_compiled(plain),
+    }
+    return Case(partial(logits_sets, shape, form), plain, contenders)
 
 
-def verify_cases() -> Iterator[Case]:
-    expected = torch_peers.verify_draft
-    contenders: dict[str, Contender] = {OURS: dk.verify_draft, **eager_and_compiled(expected)}
-    for rows, cached in sizes((8, 64, 256), warm=False):
-        inputs = partial(drafted_logits, rows)
-        yield Case("verify_draft", rows, "3 drafts each", cached, inputs, expected, contenders)
+def drafted_sets(shape: LogitsShape, form: Form, cold: bool) -> list[Batch]:
+    """The drafts are the first set's tokens, except that every fourth is wrong."""
+    sets = logits_sets(shape, form, cold)
+    guesses = expected_tokens(sets[0]).clamp(min=0) + (torch.arange(shape.rows) % 4 == 2)
+    drafts = guesses.view(-1, shape.drafts + 1)[:, :-1].contiguous()
+    return [batch._replace(drafts=drafts) for batch in sets]
 
 
-def decoding_cases() -> Iterator[Case]:
-    for cases in (argmax_cases, select_cases, fill_cases, gather_cases, verify_cases):
-        yield from cases()
+def verifying(select: Callable[[Batch], Any], finish: Callable[..., Results]) -> Contender:
+    return lambda batch: finish(select(batch), batch.drafts)
+
+
+def verify_case(shape: LogitsShape, form: Form, on_gpu: bool) -> Case:
+    options, plain = our_options(shape, form), torch_peers.verify_draft
+    row_offsets = torch.arange(0, shape.rows + 1, shape.drafts + 1)
+
+    def verify(batch: Batch) -> Results:
+        mask = batch.masks if shape.mask else None
+        return dk.verify_draft(batch.rows, batch.drafts, row_offsets, mask=mask, **options)
+
+    contenders: Contenders = {OURS: verify, **eager_and_compiled(plain)}
+    # Compiled, the last step is one launch.
+    finish = torch_peers.compiled(accept) if on_gpu else accept
+    for name, configurations in library_selections(shape, on_gpu).items():
+        contenders[name] = [verifying(each, finish) for each in configurations]
+    expected = verifying(expected_tokens, accept)
+    return Case(partial(drafted_sets, shape, form), expected, contenders, plain)
+
+
+BUILDERS = {
+    "argmax": argmax_case,
+    "select_tokens": select_case,
+    "masked_fill_": fill_case,
+    "gather_rows": gather_case,
+    "verify_draft": verify_case,
+}
+
+
+def decoding_case(shape: LogitsShape, on_gpu: bool) -> Case:
+    return BUILDERS[shape.operation](shape, form_of(shape), on_gpu)

@@ -7,7 +7,7 @@ from timeit import timeit
 import torch
 
 import decodekit as dk
-from decoding_cases import VOCABULARY
+from shapes import JSON_VOCABULARY
 
 # Few enough that the device's queue never fills and makes the host wait.
 CALLS = 100
@@ -16,7 +16,7 @@ ROUNDS = 41
 
 def eager_calls(rows: int, device: torch.device) -> dict[str, Callable[[], object]]:
     # A CPU does the work within the call, so there it gets next to none.
-    columns = VOCABULARY if device.type == "cuda" else 32
+    columns = JSON_VOCABULARY if device.type == "cuda" else 32
     with device:
         logits = torch.randn(rows, columns, dtype=torch.bfloat16)
         mask = torch.full((rows, columns // 32), -1, dtype=torch.int32)

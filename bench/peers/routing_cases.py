@@ -1,85 +1,92 @@
-"""The cases of the operations on experts. Inputs come fresh from a router, so they are warm."""
+"""The cases of the operations on experts."""
 
-from collections.abc import Iterator
 from functools import partial
 
 import torch
 from torch import Tensor
+from torch.nn.functional import pad
 
 import decodekit as dk
 import torch_peers
-from case import OURS, Case, Contender
-from library_peers import floor, triton_popcount, triton_routing
+from case import Case, Contenders
+from experts_sets import Choices, experts_sets
+from library_peers import triton_popcount, triton_routing
+from names import EAGER, OURS
+from shapes import ExpertsShape
 from torch_peers import eager_and_compiled
 
-BIT_MATRICES = ((128, 128), (1024, 128), (8192, 128), (65_536, 256), (1_048_576, 256))
-ROUTERS = ((128, 4), (256, 8))
-TOKENS = (1, 8, 64, 256, 1024, 4096, 8192)
+#: Eager PyTorch spends 8 bytes on each bit, and is never the best peer on more.
+MOST_EAGER_BITS = 1 << 28
 
 
-def random_words(rows: int, columns: int, order: str, sets: int) -> tuple[Tensor]:
-    words = torch.randint(-(2**31), 2**31, (sets, columns // 32, rows)).int().mT
-    return (words if order == "column-major" else words.contiguous(),)
+def is_power_of_two(number: int) -> bool:
+    return number.bit_count() == 1
 
 
-def popcount(words: Tensor) -> tuple[Tensor, Tensor]:
-    partials = words.new_empty(32 * words.shape[1], len(words) // 32)
-    return dk.vertical_popcount(words, partials=partials), partials
+def expected_counts(choices: Choices) -> tuple[Tensor, ...]:
+    tokens = len(choices.ids)
+    tile_of = torch.arange(tokens)[:, None] // (choices.rows_per_tile or tokens)
+    tiles = int(tile_of[-1]) + 1
+    partials = torch.zeros(choices.experts * tiles, dtype=torch.int32)
+    places = (choices.ids.long() * tiles + tile_of).flatten()
+    partials = partials.index_add_(0, places, torch.ones_like(places).int()).view(-1, tiles)
+    return (partials.sum(1), partials) if choices.rows_per_tile else (partials.sum(1),)
 
 
-def popcount_cases() -> Iterator[Case]:
-    expected = torch_peers.vertical_popcount
-    floors = {"plain copy": floor(reads=True, writes=True)}
-    for order in ("column-major", "row-major"):
-        contenders: dict[str, Contender] = {OURS: popcount, "Triton popcount": triton_popcount}
-        if order == "column-major":
-            contenders |= eager_and_compiled(expected)
-        for rows, columns in BIT_MATRICES:
-            inputs = partial(random_words, rows, columns, order)
-            variant = f"{order}, {columns} columns"
-            yield Case(
-                "vertical_popcount", rows, variant, "warm", inputs, expected, contenders, floors
-            )
+def popcount_case(shape: ExpertsShape, on_gpu: bool) -> Case:
+    height = shape.rows_per_tile
+
+    def popcount(choices: Choices) -> tuple[Tensor, ...]:
+        if not height:
+            return (dk.vertical_popcount(choices.words, shape.experts),)
+        totals = dk.vertical_popcount(
+            choices.words, shape.experts, partials=choices.out, rows_per_tile=height
+        )
+        return totals, choices.out
+
+    contenders: Contenders = {OURS: popcount, **eager_and_compiled(torch_peers.vertical_popcount)}
+    if shape.tokens * shape.experts > MOST_EAGER_BITS:
+        del contenders[EAGER]
+    if on_gpu and (not height or is_power_of_two(height)):
+        heights = [height] if height else [128, 1024, 4096]
+        contenders["Triton popcount"] = [partial(triton_popcount, each) for each in heights]
+    return Case(partial(experts_sets, shape), expected_counts, contenders)
 
 
-def top_ids(tokens: int, experts: int, top: int, sets: int) -> tuple[Tensor]:
-    return (torch.rand(sets, tokens, experts).topk(top).indices.int(),)
+def pack_case(shape: ExpertsShape, _on_gpu: bool) -> Case:
+    def pack(choices: Choices) -> Tensor:
+        return dk.pack_bits(choices.ids, shape.experts, out=choices.out)
+
+    contenders: Contenders = {OURS: pack, **eager_and_compiled(torch_peers.pack_bits)}
+    return Case(partial(experts_sets, shape), lambda choices: choices.words, contenders)
 
 
-def router_output(tokens: int, experts: int, top: int, sets: int) -> tuple[Tensor, Tensor, Tensor]:
-    """The ids, and what Triton's routing takes as well: a column-major bit matrix and the gates."""
-    (ids,) = top_ids(tokens, experts, top, sets)
-    words = torch_peers.pack_bits(ids.flatten(0, 1), experts).view(sets, tokens, -1)
-    return ids, words.mT.contiguous().mT, torch.rand(ids.shape, dtype=torch.bfloat16)
+def expected_routing(block: int, choices: Choices) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    ids, order = choices.ids.flatten().long(), torch_peers.stable_argsort(choices)
+    counts = ids.bincount(minlength=choices.experts)
+    offsets = pad((counts + -counts % block).cumsum(0), (1, 0))
+    inverse = order.argsort() + (offsets[:-1] - counts.cumsum(0) + counts)[ids]
+    permutation = torch.full((dk.permutation_size(len(ids), choices.experts, block),), -1)
+    return permutation.scatter_(0, inverse, torch.arange(len(ids))), inverse, counts, offsets
 
 
-def router_cases(experts: int, top: int) -> Iterator[Case]:
-    def route(ids: Tensor, *_: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        routing = dk.route_tokens(ids, experts)
-        return routing.permutation, routing.inverse.flatten(), routing.counts
+def route_case(shape: ExpertsShape, on_gpu: bool) -> Case:
+    """No peer pads the runs, and PyTorch only sorts."""
 
-    def routed(ids: Tensor, *_: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        return torch_peers.route_tokens(ids, experts)
+    def route(choices: Choices) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        routing = dk.route_tokens(choices.ids, shape.experts, block=shape.block)
+        return routing.permutation, routing.inverse.view(-1), routing.counts, routing.offsets
 
-    variant = f"{experts} experts, top {top}"
-    packed = partial(torch_peers.pack_bits, experts=experts)
-    packers: dict[str, Contender] = {OURS: partial(dk.pack_bits, experts=experts)}
-    packers |= eager_and_compiled(packed)
-    for tokens in (64, 8192):
-        ids = partial(top_ids, tokens, experts, top)
-        yield Case("pack_bits", tokens, variant, "warm", ids, packed, packers)
-
-    routers: dict[str, Contender] = {
-        OURS: route,
-        "torch stable argsort": lambda ids, *_: torch_peers.stable_argsort(ids),
-        "Triton routing": triton_routing,
-    }
-    for tokens in TOKENS:
-        inputs = partial(router_output, tokens, experts, top)
-        yield Case("route_tokens", tokens, variant, "warm", inputs, routed, routers)
+    sorts = eager_and_compiled(torch_peers.stable_argsort, " stable argsort")
+    contenders: Contenders = {OURS: route, **sorts}
+    if on_gpu and is_power_of_two(shape.top):
+        contenders["Triton routing"] = triton_routing
+    expected, unpadded = partial(expected_routing, shape.block), partial(expected_routing, 1)
+    return Case(partial(experts_sets, shape), expected, contenders, unpadded)
 
 
-def routing_cases() -> Iterator[Case]:
-    yield from popcount_cases()
-    for experts, top in ROUTERS:
-        yield from router_cases(experts, top)
+BUILDERS = {"vertical_popcount": popcount_case, "pack_bits": pack_case, "route_tokens": route_case}
+
+
+def routing_case(shape: ExpertsShape, on_gpu: bool) -> Case:
+    return BUILDERS[shape.operation](shape, on_gpu)
