@@ -19,7 +19,7 @@ from torch_peers import accept, eager_and_compiled
 
 def our_options(shape: LogitsShape, form: Form) -> dict[str, Any]:
     options: dict[str, Any] = {}
-    if form.row_index is not None:
+    if shape.row_form in ("indexed", "flagged"):
         is_plain = form.flags is None
         options["indices"] = (
             form.row_index if is_plain else dk.RowMap(form.row_index, flags=form.flags)
@@ -98,7 +98,7 @@ def fill_case(shape: LogitsShape, form: Form, on_gpu: bool) -> Case:
 
 
 def gather_case(shape: LogitsShape, form: Form, _on_gpu: bool) -> Case:
-    indices, plain = dk.RowMap(form.row_index, flags=form.flags), torch_peers.gather_rows
+    indices, plain = our_options(shape, form).get("indices", dk.RowMap()), torch_peers.gather_rows
     contenders: Contenders = {
         OURS: lambda batch: dk.gather_rows(batch.rows, indices, out=batch.out),
         **eager_and_compiled(plain),

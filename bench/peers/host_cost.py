@@ -23,6 +23,7 @@ def eager_calls(rows: int, device: torch.device) -> dict[str, Callable[[], objec
         index, tokens, offsets = torch.arange(rows), torch.arange(rows), torch.arange(rows + 1)
         ids = torch.randint(128, (rows, 4))
     routing, bits, listed = dk.route_tokens(ids, 128), dk.pack_bits(ids, 128), list(range(rows))
+    scattered = list(logits)[::-1], list(mask)[::-1]
     return {
         "torch.argmax": lambda: torch.argmax(logits, -1),
         "torch.argmax, out": lambda: torch.argmax(logits, -1, out=tokens),
@@ -34,6 +35,7 @@ def eager_calls(rows: int, device: torch.device) -> dict[str, Callable[[], objec
         "select_tokens, index list": lambda: dk.select_tokens(logits, mask, indices=listed),
         "masked_fill_": lambda: dk.masked_fill_(logits, mask),
         "masked_fill_, index tensor": lambda: dk.masked_fill_(logits, mask, indices=index),
+        "masked_fill_, lists of rows": lambda: dk.masked_fill_(*scattered),
         "gather_rows": lambda: dk.gather_rows(logits, index),
         "verify_draft": lambda: dk.verify_draft(logits, ids, offsets),
         "vertical_popcount": lambda: dk.vertical_popcount(bits, 128),

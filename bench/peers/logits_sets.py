@@ -73,7 +73,7 @@ class Batch(NamedTuple):
 
 def form_of(shape: LogitsShape) -> Form:
     index = flags = inactive = active_rows = token_ids = None
-    if shape.row_form in ("indexed", "flagged"):
+    if shape.row_form in ("indexed", "flagged", "reversed table"):
         index = torch.arange(shape.rows).flip(0)
         active_rows = index.int()
         if shape.row_form == "flagged":
@@ -148,8 +148,9 @@ def logits_sets(shape: LogitsShape, form: Form, cold: bool) -> list[Batch]:
     dtype = DTYPES[shape.dtype]
     count = cold_sets(shape.rows * shape.cols * dtype.itemsize) if cold else 1
     logits = random_logits(shape, count).unbind()
-    is_list = shape.row_form == "table" and not is_too_long_a_list(shape)
-    rows = [list(each) if is_list else each for each in logits]
+    rows: Sequence[Tensor | Sequence[Tensor]] = logits
+    if shape.row_form.endswith("table") and not is_too_long_a_list(shape):
+        rows = [each.unbind()[:: 1 if form.row_index is None else -1] for each in logits]
     masks = row_masks = out = torch.empty(count, 0)
     if shape.operation == "gather_rows":
         out_dtype = torch.float32 if shape.column_form == "widened" else dtype

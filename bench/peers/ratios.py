@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from names import EAGER, NUMPY, OURS, XGRAMMAR_CPU
+from names import EAGER, NUMPY, OURS, SCATTERED, XGRAMMAR_CPU
 
 LARGE_BYTES = 32_000_000
 MOST_OVER_PEER = 1.03
@@ -36,8 +36,7 @@ class Timing:
 
     @property
     def peers(self) -> dict[str, float]:
-        peers: dict[str, float] = self.record["peers"]
-        return peers
+        return {} if self.interface.endswith(SCATTERED) else dict(self.record["peers"])
 
     @property
     def best_peer(self) -> str | None:

@@ -17,7 +17,8 @@ class LogitsShape:
     cols: int
     tokens: int
     mask: str | None = None
-    row_form: Literal["direct", "indexed", "flagged", "table"] = "direct"
+    #: Only Python has the last. A list of evenly spaced rows, in order, passes for a matrix.
+    row_form: Literal["direct", "indexed", "flagged", "table", "reversed table"] = "direct"
     skipped: int = 0
     padding: int = 0
     column_form: Literal["plain", "widened", "shard", "token map"] = "plain"

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from names import OURS
+from names import OURS, SCATTERED
 from programs import run_sweep
-from shapes import Task, shape_of
+from shapes import LogitsShape, Shape, Task, shape_of
 from workers import Worker, announce, compile_all, show
 
 #: For each device, the program behind each interface. The first also gives PyTorch's floor.
@@ -63,18 +63,25 @@ class Sweep:
             ours = result["microseconds"].pop(OURS, None)
             record["peers"] |= result["microseconds"]
             if ours is not None:
-                floors = record["interfaces"][next(iter(PROGRAMS[device]))]
-                columns = {name: floors[name] for name in ("floor", "read") if name in floors}
-                record["interfaces"][PYTORCH[device]] = columns | {OURS: ours}
-                add_growth(record, task, worker, ours)
+                add_pytorch(record, task, worker, ours)
             yield record
 
 
-def add_growth(record: dict[str, Any], task: Task, worker: Worker, microseconds: float) -> None:
-    """Times decodekit on about a tenth of the rows, or on ten times as many if there are few."""
-    other = replace(task, shape=task.shape.rescaled(), peers=())
-    result = worker.call("run", other)
-    record["failures"] |= result["failures"]
-    if OURS in result["microseconds"]:
-        sizes = (task.shape.rows, microseconds), (other.shape.rows, result["microseconds"][OURS])
-        record["by_rows"] = sorted(sizes)
+def add_pytorch(record: dict[str, Any], task: Task, worker: Worker, microseconds: float) -> None:
+    """Adds that time, and decodekit's on the case's close relatives."""
+    in_cpp = record["interfaces"][next(iter(PROGRAMS[task.device]))]
+    floors = {name: in_cpp[name] for name in ("floor", "read") if name in in_cpp}
+    record["interfaces"][PYTORCH[task.device]] = floors | {OURS: microseconds}
+
+    def time_on(shape: Shape) -> Any:
+        result = worker.call("run", replace(task, shape=shape, peers=()))
+        record["failures"] |= result["failures"]
+        return result["microseconds"].get(OURS)
+
+    shape, rescaled = task.shape, task.shape.rescaled()
+    if time := time_on(rescaled):
+        record["by_rows"] = sorted([(shape.rows, microseconds), (rescaled.rows, time)])
+    if not isinstance(shape, LogitsShape) or shape.row_form != "table":
+        return
+    if time := time_on(replace(shape, row_form="reversed table")):
+        record["interfaces"][PYTORCH[task.device] + SCATTERED] = floors | {OURS: time}

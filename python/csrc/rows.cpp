@@ -9,6 +9,25 @@ Name element_name(const char* list, std::size_t element, std::size_t elements) {
   return name;
 }
 
+/// In elements, if each row starts that far behind the last and they do not overlap.
+std::optional<int64_t> even_stride(const std::vector<void*>& rows, int64_t cols,
+                                   int64_t element_bytes) {
+  const auto gap_before = [&](std::size_t row) {
+    return reinterpret_cast<intptr_t>(rows[row]) - reinterpret_cast<intptr_t>(rows[row - 1]);
+  };
+  const int64_t gap = gap_before(1);
+  if (gap < cols * element_bytes || gap % element_bytes != 0) return std::nullopt;
+  for (std::size_t row = 2; row < rows.size(); ++row) {
+    if (gap_before(row) != gap) return std::nullopt;
+  }
+  return gap / element_bytes;
+}
+
+/// The Python functions pack a list this way, since the dispatcher is slow to pass one.
+bool is_packed_list(const Tensor& index) {
+  return index.scalar_type() == ScalarType::UInt64 && index.is_cpu();
+}
+
 }  // namespace
 
 std::string RowsInput::schema(const std::string& name, const char* alias) {
@@ -49,10 +68,12 @@ CheckedRows::CheckedRows(Call& call, const char* name, const RowsInput& input, b
           call.operand(element_name(name, 0, input.tensors.size()), input.first(name), written)) {
   if (input.tensors.size() > 1) {
     list_separate_rows(call, input.tensors, written);
+    const auto element_bytes = static_cast<int64_t>(input.tensors[0].element_size());
+    table_stride_ = even_stride(table_, first_.cols(), element_bytes);
   } else if (!first_.row_stride()) {
     first_.append_row_pointers(table_);
   }
-  if (!table_.empty()) call.needs_scratch(table_.size() * sizeof(void*));
+  if (!table_.empty() && !table_stride_) call.needs_scratch(table_.size() * sizeof(void*));
   if (!input.step && !input.device_step) {
     positions_ = table_.empty() ? first_.rows() : static_cast<int64_t>(table_.size());
   }
@@ -76,17 +97,23 @@ void CheckedRows::list_separate_rows(const Call& call, const std::vector<Tensor>
 
 void CheckedRows::read_index(Call& call, const RowsInput& input) {
   if (input.index && input.index_list) refuse(name_, " index: both a tensor and a list are given");
-  if (input.index) {
+  if (input.index && is_packed_list(*input.index)) {
+    const Span list = Operand{{name_, " index"}, *input.index, false}.span<int64_t>();
+    read_list(call, {list.data, list.size});
+  } else if (input.index) {
     call.reads({name_, " index"}, *input.index).visit_span<int32_t, int64_t>([&](auto index) {
       map_ = RowMap{index};
       positions_ = index.size;
     });
   } else if (input.index_list) {
-    const HostList list{input.index_list->data(), input.index_list->size()};
-    map_ = RowMap{list};
-    positions_ = list.size;
-    call.needs_scratch(input.index_list->size() * sizeof(int64_t));
+    read_list(call, {input.index_list->data(), input.index_list->size()});
   }
+}
+
+void CheckedRows::read_list(Call& call, HostList<int64_t> list) {
+  map_ = RowMap{list};
+  positions_ = list.size;
+  call.needs_scratch(static_cast<std::size_t>(list.size) * sizeof(int64_t));
 }
 
 void CheckedRows::read_step(const Call& call, const RowsInput& input) {

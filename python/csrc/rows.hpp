@@ -44,6 +44,8 @@ class CheckedRows {
   template <class T>
   [[nodiscard]] Rows<T> as() const {
     if (table_.empty()) return first_.matrix<T>().at(map_);
+    if (table_stride_)
+      return Matrix{first_.data<T>(), table_.size(), first_.cols(), *table_stride_}.at(map_);
     const void* pointers = static_cast<const void*>(table_.data());
     return Rows<T>{HostList{static_cast<T* const*>(pointers), table_.size()}, first_.cols()}.at(
         map_);
@@ -52,12 +54,15 @@ class CheckedRows {
  private:
   void list_separate_rows(const Call& call, const std::vector<Tensor>& tensors, bool written);
   void read_index(Call& call, const RowsInput& input);
+  void read_list(Call& call, HostList<int64_t> list);
   void read_step(const Call& call, const RowsInput& input);
   void read_activity(const Call& call, const RowsInput& input);
 
   const char* name_;
   Operand first_;
   std::vector<void*> table_;
+  /// Set if a list's rows turn out to be evenly spaced, which spares the table's launch.
+  std::optional<int64_t> table_stride_;
   RowMap map_;
   std::optional<int64_t> positions_;
 };

@@ -1,5 +1,6 @@
 """Spells Python's options as the arguments of the general overloads, and sizes their results."""
 
+from array import array
 from collections.abc import Sequence
 
 import torch
@@ -24,6 +25,20 @@ def tensors_of(name: str, rows: Rows) -> Sequence[Tensor]:
 
 def first_tensor(logits: Rows) -> Tensor:
     return logits if isinstance(logits, Tensor) else tensors_of("logits", logits)[0]
+
+
+def packed(name: str, indices: Sequence[int], logits: Rows) -> Indices:
+    """A list as a uint64 CPU tensor, which the operators take for the list that it was.
+
+    The dispatcher would spend ten times as long on each element, and need the general overload.
+    """
+    # A tracer must see the list itself.
+    if torch.compiler.is_compiling() or type(first_tensor(logits)) is not Tensor or not indices:
+        return indices
+    try:
+        return torch.frombuffer(array("q", indices), dtype=torch.uint64)
+    except (TypeError, OverflowError) as error:
+        raise RuntimeError(f"{name}: must be 64-bit integers: {error}") from None
 
 
 def are_plain(

@@ -9,6 +9,7 @@ from decodekit._arguments import (
     map_arguments,
     masked_rows_arguments,
     new_tensor,
+    packed,
     positions_shape,
     tensors_of,
 )
@@ -45,6 +46,10 @@ def masked_fill_(
     for tensor in tensors_of("logits", logits):
         if tensor.requires_grad and torch.is_grad_enabled():
             raise RuntimeError("logits: autograd would not see the change; use torch.no_grad()")
+    if isinstance(indices, list):
+        indices = packed("indices", indices, logits)
+    if isinstance(mask_indices, list):
+        mask_indices = packed("mask_indices", mask_indices, logits)
     has_options = vocabulary is not None or fill is not None or error is not None
     if not has_options and are_plain(logits, mask, indices, mask_indices):
         _fill(logits, mask, indices, mask_indices)
@@ -72,6 +77,8 @@ def gather_rows(
         out: Gets the result. Its rows must be evenly spaced.
         error: One int32 that gets a `Fault` for a bad index, which otherwise fails the call.
     """
+    if isinstance(indices, list):
+        indices = packed("indices", indices, logits)
     if out is None:
         has_options = fill is not None or dtype is not None or error is not None
         if not has_options and isinstance(logits, Tensor) and isinstance(indices, Tensor):

@@ -9,6 +9,7 @@ from decodekit._arguments import (
     masked_rows_arguments,
     new_tensor,
     new_tokens,
+    packed,
     tensors_of,
 )
 from decodekit._library import overloads
@@ -44,6 +45,8 @@ def argmax(
         else:
             _argmax_into(logits, out)
         return out
+    if isinstance(indices, list):
+        indices = packed("indices", indices, logits)
     rows = tensors_of("logits", logits)
     out = new_tokens(logits, indices) if out is None else out
     _argmax_general(rows, *map_arguments(indices), out, values, no_token, error)
@@ -73,6 +76,10 @@ def select_tokens(
         out: Gets the result, as int32 or int64.
         error: One int32 that gets a `Fault` for a bad index, which otherwise fails the call.
     """
+    if isinstance(indices, list):
+        indices = packed("indices", indices, logits)
+    if isinstance(mask_indices, list):
+        mask_indices = packed("mask_indices", mask_indices, logits)
     has_options = vocabulary is not None or no_token != -1 or error is not None
     if not has_options and are_plain(logits, mask, indices, mask_indices):
         if out is None:

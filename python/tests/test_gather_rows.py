@@ -1,5 +1,6 @@
 import pytest
 import torch
+from torch._subclasses import FakeTensorMode
 
 import decodekit as dk
 from oracle import LAYOUTS, LOGIT_DTYPES, assert_same, random_logits
@@ -49,3 +50,22 @@ def test_autograd_notices_a_change_to_out():
 
 def test_the_result_is_detached():
     assert not dk.gather_rows(torch.ones(2, 3, requires_grad=True), torch.tensor([1])).requires_grad
+
+
+@pytest.mark.parametrize(
+    "starts", [[0, 8], [3, 14, 25], [0, 8, 16, 25], [16, 8, 0], [0, 4, 8], [5, 5]], ids=str
+)
+def test_a_list_of_rows_may_be_spaced_in_any_way(starts):
+    cells = torch.randn(40)
+    rows = [cells[start : start + 8] for start in starts]
+    assert_same(dk.gather_rows(rows, dk.RowMap()), torch.stack(rows))
+
+
+@pytest.mark.parametrize("indices", [[2, -1, 0], (2, -1, 0), dk.RowMap([2, -1, 0])], ids=repr)
+def test_every_kind_of_host_list(indices):
+    assert dk.gather_rows(torch.eye(3), indices).tolist() == [[0, 0, 1], [0, 0, 0], [1, 0, 0]]
+
+
+def test_a_list_of_indices_on_fake_tensors():
+    with FakeTensorMode():
+        assert dk.gather_rows(torch.empty(3, 5), [2, 0]).shape == (2, 5)

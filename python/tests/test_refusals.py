@@ -46,6 +46,8 @@ REFUSALS = [
     ("logits index: the strides", lambda a: dk.argmax(a.x, indices=a.ids[:, 0], out=a.out)),
     ("logits step: the shape", lambda a: dk.argmax(a.x, indices=dk.RowMap([0], a.out))),
     ("logits flags: the dtype", lambda a: dk.argmax(a.x, indices=dk.RowMap(flags=a.out))),
+    ("indices: must be 64-bit", lambda a: dk.argmax(a.x, indices=[0.5])),
+    ("mask_indices: must be 64-bit", lambda a: dk.masked_fill_(a.x, a.mask, mask_indices=[2**63])),
     ("indices: a step alone", lambda a: dk.argmax(a.x, indices=dk.RowMap(step=1))),
     ("mask: the dtype", lambda a: dk.masked_fill_(a.x, a.mask.long())),
     ("mask: 5 rows", lambda a: dk.masked_fill_(a.x, a.mask[:5])),

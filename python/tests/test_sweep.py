@@ -26,6 +26,7 @@ MASKED = [
     {"mask": "real", "dtype": "bf16", "row_form": "indexed", "skipped": 3},
     {"mask": "empty", "dtype": "fp16", "row_form": "table", "padding": 28},
     {"mask": "half", "row_form": "flagged", "column_form": "token map", "tokens": 400},
+    {"mask": "half", "row_form": "reversed table"},
     {"mask": "half", "row_form": "flagged", "column_form": "shard", "tokens": 800},
     {"mask": "half", "column_form": "shard", "tokens": 800, "first_token": 300},
     {"mask": "full", "column_form": "shard", "tokens": 800, "first_token": 320},
@@ -38,6 +39,7 @@ SHAPES = [
     logits("gather_rows", "bf16", row_form="flagged", column_form="widened"),
     logits("gather_rows", row_form="indexed"),
     logits("gather_rows", row_form="table"),
+    logits("gather_rows", row_form="reversed table"),
     ExpertsShape("vertical_popcount", 250, 70, rows_per_tile=0),
     ExpertsShape("vertical_popcount", 250, 70, row_major=True, rows_per_tile=100, tile_major=True),
     ExpertsShape("pack_bits", 9, 70, id_bytes=2),
@@ -141,7 +143,8 @@ def test_the_sweep_repeats_a_programs_cases(tmp_path):
         "operation": "masked_fill",
         "input": "an input",
         "bytes": 64_000_000,
-        "case": {"dtype": "bf16", "rows": 20, "cols": 50_000, "tokens": 50_000, "mask": "half"},
+        "case": {"dtype": "bf16", "rows": 20, "cols": 50_000, "tokens": 50_000}
+        | {"mask": "half", "row_form": "table"},
         "microseconds": {"decodekit": 3, "floor": 2},
     }
     program, report, page = (tmp_path / name for name in ("bench_cpu", "sweep.json", "sweep.md"))
@@ -156,5 +159,6 @@ def test_the_sweep_repeats_a_programs_cases(tmp_path):
     printed = run_script("bench/peers", "--sweep", "5", *subset, *files)
     assert "| masked_fill_ | an input | CPU C++ | 64.00 | 3 | floor | 1.50 | 1.25 |" in printed
     assert "| masked_fill_ | CPU PyTorch | 1 |" in page.read_text()
+    assert "| masked_fill_ | CPU PyTorch, scattered rows | 1 |" in page.read_text()
     (case,) = json.loads(report.read_text())["cases"]
     assert [rows for rows, _ in case["by_rows"]] == [2, 20]
