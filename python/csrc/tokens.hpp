@@ -8,9 +8,10 @@ namespace decodekit::pytorch {
 
 inline constexpr int64_t kNoToken = -1;
 
-/// One int64 for each row of the logits.
-inline Tensor new_tokens(const Tensor& logits) {
-  return new_tensor(logits, row_sizes("logits", logits.sizes()), ScalarType::Long);
+/// One int64 for each index, or else for each row of the logits.
+inline Tensor new_tokens(const Tensor& logits, const std::optional<Tensor>& index) {
+  const Sizes sizes = index ? index->sizes() : row_sizes("logits", logits.sizes());
+  return new_tensor(logits, sizes, ScalarType::Long);
 }
 
 inline Tokens as_tokens(const Operand& out, int64_t no_token) {

@@ -39,14 +39,15 @@ def argmax(
         out: Gets the result, as int32 or int64.
         error: One int32 that gets a `Fault` for a bad index, which otherwise fails the call.
     """
-    if indices is None and values is None and error is None and isinstance(logits, Tensor):
-        if out is None:
-            out = _argmax(logits)
-        else:
-            _argmax_into(logits, out)
-        return out
     if isinstance(indices, list):
         indices = packed("indices", indices, logits)
+    if values is None and error is None and isinstance(logits, Tensor):
+        if indices is None and out is not None:
+            _argmax_into(logits, out)
+            return out
+        if out is None and (indices is None or (isinstance(indices, Tensor) and no_token == -1)):
+            tokens: Tensor = _argmax(logits, indices)
+            return tokens
     rows = tensors_of("logits", logits)
     out = new_tokens(logits, indices) if out is None else out
     _argmax_general(rows, *map_arguments(indices), out, values, no_token, error)

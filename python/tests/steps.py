@@ -30,6 +30,8 @@ def select(a):
     return (
         dk.argmax(a.logits),
         dk.argmax(a.logits, out=a.tokens),
+        dk.argmax(a.logits, indices=a.index),
+        dk.select_tokens(a.logits, a.mask, indices=[2, -1], mask_indices=[1, 0]),
         dk.argmax(a.logits, indices=[2, 0], error=a.error),
         dk.select_tokens(a.logits, a.mask),
         dk.select_tokens(a.logits, a.mask, out=a.more_tokens),

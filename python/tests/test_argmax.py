@@ -68,3 +68,7 @@ def test_a_bad_index_goes_to_the_error_word():
     error = error_word()
     assert dk.argmax(torch.eye(5), indices=torch.tensor([5, 2]), error=error).tolist() == [-1, 2]
     assert error.item() == dk.Fault.LOGITS_ROW
+
+
+def test_an_index_alone_gives_the_result_its_shape():
+    assert dk.argmax(torch.eye(5), indices=torch.tensor([[4], [-1]])).tolist() == [[4], [-1]]

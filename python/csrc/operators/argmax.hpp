@@ -9,7 +9,7 @@ namespace decodekit::pytorch {
 template <class Backend>
 struct ArgmaxOperator {
   static constexpr const char* kName = "argmax";
-  static constexpr const char* kPlainSchema = "(Tensor logits) -> Tensor";
+  static constexpr const char* kPlainSchema = "(Tensor logits, Tensor? index=None) -> Tensor";
   static constexpr const char* kOutArguments = "Tensor logits, Tensor(a!) out";
 
   static std::string general_arguments() {
@@ -17,9 +17,9 @@ struct ArgmaxOperator {
            ", Tensor(a!) out, Tensor(b!)? values, int no_token, Tensor(c!)? error";
   }
 
-  static Tensor plain(const Tensor& logits) {
-    Tensor out = new_tokens(logits);
-    into(logits, out);
+  static Tensor plain(const Tensor& logits, const OptionalTensor& index) {
+    Tensor out = new_tokens(logits, index);
+    general(RowsInput{logits, index}, out, {}, kNoToken, {});
     return out;
   }
 

@@ -21,7 +21,7 @@ struct SelectTokensOperator {
 
   static Tensor plain(const Tensor& logits, const Tensor& mask, const OptionalTensor& index,
                       const OptionalTensor& mask_index) {
-    Tensor out = index ? new_tensor(logits, index->sizes(), ScalarType::Long) : new_tokens(logits);
+    Tensor out = new_tokens(logits, index);
     into(logits, mask, index, mask_index, out);
     return out;
   }
