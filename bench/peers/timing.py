@@ -14,7 +14,7 @@ MIN_CALLS_ON_ONE_SET = 120
 MOST_REPLAYS = 9
 MOST_ROUNDS = 5
 ROUND_SECONDS = 0.01
-#: A slow contender gets fewer replays or rounds, so that it takes about this long.
+#: A slow contender gets fewer calls, replays or rounds, so that it takes about this long.
 PATIENCE_SECONDS = 0.05
 
 
@@ -45,14 +45,23 @@ class Timer:
 
     def _in_graph(self, function: Callable[[Any], object]) -> float:
         sets = len(self._sets)
-        calls = MIN_CALLS_ON_ONE_SET if sets == 1 else -(-MIN_CALLS // sets) * sets
+        calls = MIN_CALLS_ON_ONE_SET if sets == 1 else MIN_CALLS
+        graph, seconds = self._tried_graph(function, calls)
+        wanted = min(-(-calls // sets) * sets, int(calls * PATIENCE_SECONDS / seconds))
+        if wanted > calls:
+            calls = wanted
+            graph, seconds = self._tried_graph(function, calls)
+        replays = min(max(int(PATIENCE_SECONDS / seconds), 1), MOST_REPLAYS)
+        return median(replay_seconds(graph, replays)) / calls
+
+    def _tried_graph(
+        self, function: Callable[[Any], object], calls: int
+    ) -> tuple[torch.cuda.CUDAGraph, float]:
         graph = torch.cuda.CUDAGraph()
         with torch.cuda.graph(graph):
             for _ in range(calls):
                 function(next(self._turns))
-        (first,) = replay_seconds(graph, 1)
-        replays = min(max(int(PATIENCE_SECONDS / first), 1), MOST_REPLAYS)
-        return median(replay_seconds(graph, replays)) / calls
+        return graph, replay_seconds(graph, 1)[0]
 
 
 def replay_seconds(graph: torch.cuda.CUDAGraph, replays: int) -> list[float]:

@@ -31,7 +31,8 @@ class Worker:
         self._process.submit(in_worker, "load_peers")
 
     def close(self) -> None:
-        self._process.shutdown(cancel_futures=True)
+        # Each takes seconds to end, so they end side by side.
+        self._process.shutdown(wait=False, cancel_futures=True)
 
     def call(self, function: str, *arguments: object) -> Any:
         """Calls a function of worker.py."""
