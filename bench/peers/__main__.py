@@ -24,7 +24,7 @@ from published import published_cases
 from shapes import OPERATIONS, Task
 from summary import markdown, summarise
 from sweep import PROGRAMS, Sweep
-from workers import Worker, compile_all, show, started_workers
+from workers import Worker, await_imports, compile_all, show, started_workers
 
 HOST_COST = "host_cost"
 #: Each worker takes about a gigabyte of memory, on the host and on the GPU.
@@ -105,9 +105,7 @@ def swept(options: argparse.Namespace, workers: Sequence[Worker]) -> Iterator[Re
     report: Report = {"seed": options.sweep, "environment": {}, "cases": []}
     for device in devices:
         if device == "cpu":
-            # A worker that is still importing would disturb the CPU's program.
-            for worker in workers:
-                worker.call("load_peers")
+            await_imports(workers)
         for record in sweep.records(device, workers):
             if device not in report["environment"]:
                 report["environment"][device] = workers[0].call("environment", device)

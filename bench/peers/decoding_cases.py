@@ -65,10 +65,11 @@ def library_selections(shape: LogitsShape, on_gpu: bool) -> dict[str, list[Conte
 
 def argmax_case(shape: LogitsShape, form: Form, on_gpu: bool) -> Case:
     options = our_options(shape, form)
-    contenders: Contenders = {OURS: lambda batch: dk.argmax(batch.rows, **options)}
-    if is_too_long_a_list(shape):
-        contenders.clear()
-    contenders |= eager_and_compiled(torch_peers.argmax) | library_selections(shape, on_gpu)
+    contenders: Contenders = {
+        OURS: lambda batch: dk.argmax(batch.rows, **options),
+        **eager_and_compiled(torch_peers.argmax),
+        **library_selections(shape, on_gpu),
+    }
     return Case(partial(logits_sets, shape, form), torch_peers.argmax, contenders)
 
 
@@ -107,11 +108,15 @@ def gather_case(shape: LogitsShape, form: Form, _on_gpu: bool) -> Case:
 
 
 def drafted_sets(shape: LogitsShape, form: Form, cold: bool) -> list[Batch]:
-    """The drafts are the first set's tokens, except that every fourth is wrong."""
-    sets = logits_sets(shape, form, cold)
-    guesses = expected_tokens(sets[0]).clamp(min=0) + (torch.arange(shape.rows) % 4 == 2)
-    drafts = guesses.view(-1, shape.drafts + 1)[:, :-1].contiguous()
-    return [batch._replace(drafts=drafts) for batch in sets]
+    """Cold sets have only right drafts, since a CPU skips the rows behind a wrong one."""
+    options, mistakes = our_options(shape, form), (torch.arange(shape.rows) % 4 == 2) * (not cold)
+
+    def drafted(batch: Batch) -> Batch:
+        tokens = dk.select_tokens(batch.rows, batch.masks if shape.mask else None, **options)
+        guesses = (tokens.clamp(min=0) + mistakes).view(-1, shape.drafts + 1)
+        return batch._replace(drafts=guesses[:, :-1].contiguous())
+
+    return [drafted(batch) for batch in logits_sets(shape, form, cold)]
 
 
 def verifying(select: Callable[[Batch], Any], finish: Callable[..., Results]) -> Contender:
@@ -145,4 +150,7 @@ BUILDERS = {
 
 
 def decoding_case(shape: LogitsShape, on_gpu: bool) -> Case:
-    return BUILDERS[shape.operation](shape, form_of(shape), on_gpu)
+    case = BUILDERS[shape.operation](shape, form_of(shape), on_gpu)
+    if is_too_long_a_list(shape):
+        del case.contenders[OURS]
+    return case

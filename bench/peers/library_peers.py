@@ -76,4 +76,4 @@ def triton_routing(choices: Choices) -> tuple[Tensor, Tensor, Tensor]:
     counts, permutation, inverse, *_ = imported("triton_kernels.routing").sort_tokens(
         choices.gates, choices.ids, choices.experts, bitmatrix(choices.words)
     )
-    return permutation, inverse, counts
+    return permutation, inverse.view_as(choices.ids), counts

@@ -17,8 +17,6 @@ MOST_SETS = 1024
 ALIGNMENT = 256
 #: A prime, so that the rows differ although the random values repeat.
 RANDOM_VALUES = 1_000_003
-#: Nobody would make a longer Python list of tensors, so such a case is left to C++.
-MOST_LISTED_ROWS = 4096
 
 JSON_MASKS = Path(__file__).parents[2] / "examples/data/json_masks.bin"
 DEALS = 8
@@ -88,7 +86,8 @@ def form_of(shape: LogitsShape) -> Form:
 
 
 def is_too_long_a_list(shape: LogitsShape) -> bool:
-    return shape.row_form == "table" and shape.rows > MOST_LISTED_ROWS
+    """Nobody lists so many short rows in Python, and a rotation of them is millions of tensors."""
+    return shape.row_form == "table" and shape.rows > shape.cols
 
 
 def cold_sets(set_bytes: int) -> int:

@@ -67,7 +67,8 @@ def expected_routing(block: int, choices: Choices) -> tuple[Tensor, Tensor, Tens
     offsets = pad((counts + -counts % block).cumsum(0), (1, 0))
     inverse = order.argsort() + (offsets[:-1] - counts.cumsum(0) + counts)[ids]
     permutation = torch.full((dk.permutation_size(len(ids), choices.experts, block),), -1)
-    return permutation.scatter_(0, inverse, torch.arange(len(ids))), inverse, counts, offsets
+    permutation[inverse] = torch.arange(len(ids))
+    return permutation, inverse.view_as(choices.ids), counts, offsets
 
 
 def route_case(shape: ExpertsShape, on_gpu: bool) -> Case:
@@ -75,7 +76,7 @@ def route_case(shape: ExpertsShape, on_gpu: bool) -> Case:
 
     def route(choices: Choices) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         routing = dk.route_tokens(choices.ids, shape.experts, block=shape.block)
-        return routing.permutation, routing.inverse.view(-1), routing.counts, routing.offsets
+        return routing.permutation, routing.inverse, routing.counts, routing.offsets
 
     sorts = eager_and_compiled(torch_peers.stable_argsort, " stable argsort")
     contenders: Contenders = {OURS: route, **sorts}

@@ -50,6 +50,12 @@ def started_workers(count: int) -> Iterator[list[Worker]]:
         yield [stack.enter_context(closing(Worker())) for _ in range(count)]
 
 
+def await_imports(workers: Sequence[Worker]) -> None:
+    """A worker that is still importing would disturb times on the host."""
+    for worker in workers:
+        worker.call("load_peers")
+
+
 def compile_all(workers: Sequence[Worker], tasks: Sequence[Task]) -> list[Worker]:
     """For each task, the worker that holds its compiled peers."""
     announce(f"compiling the peers of {len(tasks)} cases in {len(workers)} processes")
@@ -62,6 +68,7 @@ def compile_all(workers: Sequence[Worker], tasks: Sequence[Task]) -> list[Worker
 
     with ThreadPoolExecutor(len(workers)) as threads:
         list(threads.map(work, workers))
+    await_imports(workers)
     return [owners[number] for number in range(len(tasks))]
 
 

@@ -73,6 +73,15 @@ def test_a_contender_that_leaves_its_input_alone_fails_and_the_others_go_on():
     assert list(failures(replace(case, contenders=contenders), shape)) == ["idle"]
 
 
+def test_a_list_of_many_short_rows_is_left_to_the_peers():
+    shape = logits("argmax", rows=101, row_form="table")
+    assert list(decoding_case(shape, False).contenders) == [
+        "torch",
+        "torch.compile",
+        "numpy.argmax",
+    ]
+
+
 def test_cold_sets_are_apart_and_equally_unaligned_and_their_masks_keep_the_mix():
     shape = LogitsShape("select_tokens", "fp16", 1, 201_088, 201_088, "real", skipped=3, padding=2)
     sets = logits_sets(shape, form_of(shape), True)
@@ -82,6 +91,13 @@ def test_cold_sets_are_apart_and_equally_unaligned_and_their_masks_keep_the_mix(
     deck = json_masks()
     dealt = torch.cat([batch.masks for batch in sets[: len(deck)]])
     assert sorted(dealt.sum(1).tolist()) == sorted(deck.sum(1).tolist())
+
+
+def test_no_cold_set_lets_verification_stop_early():
+    shape = LogitsShape("verify_draft", "fp32", 40, 100_000, 100_000, "half", drafts=3)
+    case = decoding_case(shape, False)
+    last_set = case.make_sets(True)[-1]
+    assert case.expected(last_set)[1].tolist() == [3] * 10
 
 
 def record(name, ours, peers, floor, megabytes=1, interface="PyTorch", **more):
