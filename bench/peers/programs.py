@@ -23,9 +23,8 @@ def build(programs: Sequence[str]) -> Path:
 def run_sweep(program: Path, seed: int, cases: int, operations: Sequence[str]) -> dict[str, Any]:
     """The program's report, with the operations named as in Python."""
     in_python = {name.rstrip("_"): name for name in operations}
-    command = [program.resolve(), "--json", "--sweep", str(seed), "--cases", str(cases), *in_python]
-    output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout  # type: ignore[arg-type]
-    report: dict[str, Any] = json.loads(output)
+    options = ["--json", "--sweep", str(seed), "--cases", str(cases), *in_python]
+    report: dict[str, Any] = json.loads(subprocess.check_output([str(program.resolve()), *options]))
     for result in report["results"]:
         result["operation"] = in_python[result["operation"]]
     return report
