@@ -11,7 +11,7 @@ Measured measure_argmax(Context& context, const CpuLogitsCase& input) {
     };
     argmax(0);
     for (std::size_t i = 0; i < input.rows; ++i)
-      must(tokens[i] == logits.winner(i, [](std::size_t) { return true; }), "a token is wrong");
+      must(tokens[i] == logits.winner(0, i, [](std::size_t) { return true; }), "a token is wrong");
     return {logits.time(context, {{"decodekit", argmax}, {"floor", logits.plain_read()}}),
             logits.active_bytes()};
   };

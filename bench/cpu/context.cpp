@@ -29,8 +29,8 @@ struct ReadAndWrite {
 }  // namespace
 
 void move_bytes(const void* from, std::size_t read, void* to, std::size_t written) {
-  // In pieces of a row's size, since one huge copy would bypass the caches.
-  constexpr std::size_t kPiece = 512 << 10;
+  // In pieces, since one huge copy would bypass the caches.
+  constexpr std::size_t kPiece = 128 << 10;
   static const dk::cpu::InstructionSet widest = dk::cpu::widest_instruction_set();
   const auto* source = static_cast<const char*>(from);
   auto* target = static_cast<char*>(to);
@@ -41,20 +41,21 @@ void move_bytes(const void* from, std::size_t read, void* to, std::size_t writte
       widest, source + copied, read - copied, target + copied, written - copied);
 }
 
-Times Context::time(const Columns& columns, std::size_t set_bytes, std::size_t sets) const {
+Times Context::time(const Columns& columns, std::size_t set_bytes, std::size_t sets,
+                    std::size_t cycle) const {
   // Enough calls in a row that reading the clock does not count.
   constexpr std::size_t kSampleBytes = 8 << 20;
-  const std::size_t calls = std::clamp<std::size_t>(kSampleBytes / set_bytes, 1, 2000);
+  const std::size_t calls =
+      dk::detail::round_up(std::clamp<std::size_t>(kSampleBytes / set_bytes, 1, 2000), cycle);
   Times times;
   for (const auto& column : columns) times.emplace_back(column.first, HUGE_VAL);
-  // The check has just read set 0.
   std::size_t set = 0;
   for (int repeat = 0; repeat < repeats; ++repeat) {
     for (std::size_t column = 0; column < columns.size(); ++column) {
       const double start = thread_microseconds();
       for (std::size_t call = 0; call < calls; ++call) {
-        set = set + 1 == sets ? 0 : set + 1;
         columns[column].second(set);
+        set = set + 1 == sets ? 0 : set + 1;
       }
       const double each = (thread_microseconds() - start) / static_cast<double>(calls);
       times[column].second = std::min(times[column].second, each);

@@ -37,9 +37,9 @@ using Columns = std::vector<std::pair<std::string, Call>>;
 
 struct Context {
   /// Microseconds per call. The columns take turns, and the least thread CPU time of each counts.
-  /// Each call takes the next of `sets` sets of `set_bytes`.
-  [[nodiscard]] Times time(const Columns& columns, std::size_t set_bytes,
-                           std::size_t sets = 1) const;
+  /// Each call takes the next of `sets` sets of `set_bytes`, and a timing takes whole cycles.
+  [[nodiscard]] Times time(const Columns& columns, std::size_t set_bytes, std::size_t sets = 1,
+                           std::size_t cycle = 1) const;
 
   /// The sets of a case fill this much.
   std::size_t cold_bytes = std::size_t{256} << 20;

@@ -19,7 +19,7 @@ Measured measure(Context& context, const CpuLogitsCase& input) {
   gather(0);
   uint32_t differences = 0;
   for (std::size_t position = 0; position < input.rows; ++position) {
-    const T* row = logits.row(position);
+    const T* row = logits.row(0, position);
     for (std::size_t col = 0; col < input.cols; ++col) {
       differences |= fp32_bits(out[position * input.cols + col]) ^
                      (logits.is_active(position) ? fp32_bits(row[col]) : 0);

@@ -29,7 +29,8 @@ class LogitSets {
  public:
   LogitSets(Context& context, const CpuLogitsCase& input)
       : set_size(dk::detail::round_up<std::size_t>(input.rows * input.stride(), kCacheLine)),
-        sets(std::max<std::size_t>(context.cold_bytes / sizeof(T) / set_size, 1)),
+        cycle(cycle_of(input, fitting_sets(context))),
+        sets(fitting_sets(context) / cycle * cycle),
         input_(input),
         cells_(context.input.hold<T>(sets * set_size)),
         index_(input.rows),
@@ -41,22 +42,16 @@ class LogitSets {
     for (std::size_t i = 7; input.row_form == RowForm::kFlagged && i < input.rows; i += 8)
       flags_[i] = 0;
     for (std::size_t i = 0; input.row_form == RowForm::kTable && i < sets * input.rows; ++i)
-      table_.push_back(row(i % input.rows, i / input.rows));
+      table_.push_back(row(i / input.rows, i % input.rows));
   }
 
-  /// Writes every set afresh, which leaves the first ones out of the caches.
-  void randomise() const {
-    for (std::size_t i = 0; i < sets * set_size; i += kPeriod)
-      std::copy_n(sample().data(), std::min(kPeriod, sets * set_size - i), cells_ + i);
-  }
-
-  /// What randomise() put in a cell.
+  /// What a cell held at first.
   [[nodiscard]] T original(const T* cell) const {
     return sample()[static_cast<std::size_t>(cell - cells_) % kPeriod];
   }
 
   [[nodiscard]] T* cells(std::size_t set) const { return cells_ + set * set_size; }
-  [[nodiscard]] T* row(std::size_t position, std::size_t set = 0) const {
+  [[nodiscard]] T* row(std::size_t set, std::size_t position) const {
     return cells(set) + static_cast<std::size_t>(index_[position]) * input_.stride() +
            input_.skipped;
   }
@@ -80,10 +75,10 @@ class LogitSets {
         map());
   }
 
-  /// The first of the best allowed columns of a position in set 0, or -1.
+  /// The first of the best allowed columns of a position, or -1.
   template <class Allowed>
-  [[nodiscard]] int32_t winner(std::size_t position, Allowed allowed) const {
-    const T* logits = row(position);
+  [[nodiscard]] int32_t winner(std::size_t set, std::size_t position, Allowed allowed) const {
+    const T* logits = row(set, position);
     int32_t best = -1;
     uint32_t best_key = 0;
     for (std::size_t col = 0; is_active(position) && col < input_.cols; ++col) {
@@ -96,7 +91,8 @@ class LogitSets {
   }
 
   [[nodiscard]] Times time(const Context& context, const Columns& columns) const {
-    return context.time(columns, set_size * sizeof(T), sets);
+    randomise();
+    return context.time(columns, set_size * sizeof(T), sets, cycle);
   }
 
   /// A plain read of all the logits, in which the targets are stated.
@@ -105,6 +101,8 @@ class LogitSets {
   }
 
   std::size_t set_size;
+  /// After so many sets the masks repeat. Results are checked up to there.
+  std::size_t cycle;
   std::size_t sets;
 
  private:
@@ -120,6 +118,22 @@ class LogitSets {
       return drawn;
     }();
     return values;
+  }
+
+  /// Real masks differ, so a cycle deals each of them if it can.
+  static std::size_t cycle_of(const LogitsCase& input, std::size_t most) {
+    if (!input.has_masks() || input.mask >= MaskKind::kEmpty) return 1;
+    return std::min(dk::detail::ceil_div(example::kJsonMasks, input.rows), most);
+  }
+
+  [[nodiscard]] std::size_t fitting_sets(const Context& context) const {
+    return std::max<std::size_t>(context.cold_bytes / sizeof(T) / set_size, 1);
+  }
+
+  /// Writes every set afresh, which leaves the first ones out of the caches.
+  void randomise() const {
+    for (std::size_t i = 0; i < sets * set_size; i += kPeriod)
+      std::copy_n(sample().data(), std::min(kPeriod, sets * set_size - i), cells_ + i);
   }
 
   [[nodiscard]] bool is_listed() const {

@@ -2,10 +2,12 @@
 
 namespace bench {
 
-Masks::Masks(const LogitsCase& input)
-    : input_(input),
-      row_words_((input.tokens + 31) / 32),
-      words_(make_masks(input.mask, input.rows, row_words_)) {
+Masks::Masks(const LogitsCase& input, std::size_t cycle, std::size_t sets)
+    : input_(input), row_words_((input.tokens + 31) / 32) {
+  const std::vector<uint32_t> dealt = make_masks(input.mask, cycle * input.rows, row_words_);
+  for (std::size_t set = 0; set < sets; set += cycle)
+    words_.insert(words_.end(), dealt.begin(), dealt.end());
+
   if (input.column_form != ColumnForm::kTokenMap) return;
   std::mt19937 random;
   for (std::size_t token = 0; offsets_.size() < input.cols; ++token) {
@@ -20,31 +22,20 @@ dk::Vocabulary Masks::vocabulary() const {
   return dk::Vocabulary{}.with_token_map(dk::Span{offsets_.data(), offsets_.size()});
 }
 
-std::size_t Masks::line_bytes(std::size_t position, const void* row, bool allowed) const {
+void Masks::count(std::size_t set, std::size_t position, const void* logits) {
+  mask_bytes_ += (token_of(input_.cols - 1) / 32 - token_of(0) / 32 + 1) * sizeof(uint32_t);
+  const auto is_moved = [&](std::size_t col) {
+    return allows(set, position, col) != (input_.operation == Operation::kFill);
+  };
   const std::size_t element = bytes_of(input_.dtype);
   const std::size_t per_line = kCacheLine / element;
-  const std::size_t before = reinterpret_cast<uintptr_t>(row) % kCacheLine / element;
-  std::size_t bytes = 0;
+  const std::size_t before = reinterpret_cast<uintptr_t>(logits) % kCacheLine / element;
   for (std::size_t col = 0, end = per_line - before; col < input_.cols; end += per_line) {
     const std::size_t last = std::min(end, input_.cols) - 1;
-    while (col < last && allows(position, col) != allowed) ++col;
-    bytes += allows(position, col) == allowed ? kCacheLine : 0;
+    while (col < last && !is_moved(col)) ++col;
+    line_bytes_ += is_moved(col) ? kCacheLine : 0;
     col = end;
   }
-  return bytes;
-}
-
-std::size_t Masks::mask_bytes(std::size_t rows) const {
-  return rows * (token_of(input_.cols - 1) / 32 - token_of(0) / 32 + 1) * sizeof(uint32_t);
-}
-
-std::size_t Masks::bytes(std::size_t rows) const {
-  return mask_bytes(rows) + offsets_.size() * sizeof(int32_t);
-}
-
-void Masks::read(std::size_t rows) const {
-  move_bytes(words_.data(), mask_bytes(rows));
-  move_bytes(offsets_.data(), offsets_.size() * sizeof(int32_t));
 }
 
 }  // namespace bench

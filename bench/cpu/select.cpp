@@ -1,5 +1,4 @@
 // select_tokens and verify_draft, which share their kernel.
-#include "cpu/logits.hpp"
 #include "cpu/masks.hpp"
 
 namespace bench {
@@ -9,14 +8,19 @@ template <class T>
 class Selection {
  public:
   Selection(Context& context, const CpuLogitsCase& input)
-      : context_(context), input_(input), logits_(context, input), masks_(input) {}
+      : context_(context),
+        input_(input),
+        logits_(context, input),
+        masks_(input, logits_.cycle, logits_.sets) {}
 
   Measured select() {
     auto* tokens = context_.output.hold<int32_t>(input_.rows);
-    select_into(tokens, 0);
-    for (std::size_t i = 0; i < input_.rows; ++i)
-      must(tokens[i] == expected_token(i), "a token is wrong");
-    return time([&](std::size_t set) { select_into(tokens, set); });
+    for (std::size_t set = 0; set < logits_.cycle; ++set) {
+      select_into(tokens, set);
+      for (std::size_t i = 0; i < input_.rows; ++i)
+        must(tokens[i] == expected_token(set, i), "a token is wrong");
+    }
+    return masks_.time(context_, logits_, [&](std::size_t set) { select_into(tokens, set); });
   }
 
   /// Every draft is right, so a request ends early only at a row without a token.
@@ -28,30 +32,31 @@ class Selection {
     std::vector<int32_t> drafts(logits_.sets * input_.rows);
     for (std::size_t set = 0; set < logits_.sets; ++set)
       select_into(&drafts[set * input_.rows], set);
-    logits_.randomise();
 
     std::vector<int32_t> tokens(input_.rows);
     std::vector<int32_t> accepted(requests);
     const Call call = [&](std::size_t set) {
       must(dk::verify_draft(
-          context_.queue, logits_.view(set), masks_.view(),
+          context_.queue, logits_.view(set), masks_.view(set),
           {dk::Span{offsets.data(), offsets.size()},
            dk::Matrix{&drafts[set * input_.rows], requests, input_.drafts, group}},
           {dk::Matrix{tokens.data(), requests, group}, dk::Span{accepted.data(), requests}},
           masks_.vocabulary()));
     };
-    call(0);
-    for (std::size_t i = 0; i < input_.rows; ++i) {
-      const bool is_reached = i % group == 0 || tokens[i - 1] >= 0;
-      must(tokens[i] == (is_reached ? expected_token(i) : -1), "a token is wrong");
+    for (std::size_t set = 0; set < logits_.cycle; ++set) {
+      call(set);
+      for (std::size_t i = 0; i < input_.rows; ++i) {
+        const bool is_reached = i % group == 0 || tokens[i - 1] >= 0;
+        must(tokens[i] == (is_reached ? expected_token(set, i) : -1), "a token is wrong");
+      }
     }
-    return time(call);
+    return masks_.time(context_, logits_, call);
   }
 
  private:
   void select_into(int32_t* tokens, std::size_t set) {
     const auto call = [&](auto... transform) {
-      must(dk::select_tokens(context_.queue, logits_.view(set), masks_.view(),
+      must(dk::select_tokens(context_.queue, logits_.view(set), masks_.view(set),
                              dk::Span{tokens, input_.rows}, masks_.vocabulary(), transform...));
     };
     // No fp16 case has a transform, which saves compiling its kernel.
@@ -62,34 +67,18 @@ class Selection {
     call();
   }
 
-  /// Also counts what the floor must read for this position.
-  int32_t expected_token(std::size_t position) {
-    if (logits_.is_active(position)) {
-      ++rows_read_;
-      bytes_read_ += masks_.line_bytes(position, logits_.row(position), true);
-    }
-    const int32_t col =
-        logits_.winner(position, [&](std::size_t i) { return masks_.allows(position, i); });
+  /// Also adds the position to the floor.
+  int32_t expected_token(std::size_t set, std::size_t position) {
+    if (logits_.is_active(position)) masks_.count(set, position, logits_.row(set, position));
+    const int32_t col = logits_.winner(
+        set, position, [&](std::size_t i) { return masks_.allows(set, position, i); });
     return col < 0 ? -1 : static_cast<int32_t>(masks_.token_of(static_cast<std::size_t>(col)));
-  }
-
-  Measured time(const Call& call) {
-    const std::size_t bytes = std::min(bytes_read_, logits_.active_bytes());
-    const Call floor = [&](std::size_t set) {
-      masks_.read(rows_read_);
-      move_bytes(logits_.cells(set), bytes);
-    };
-    return {logits_.time(context_,
-                         {{"decodekit", call}, {"floor", floor}, {"read", logits_.plain_read()}}),
-            masks_.bytes(rows_read_) + bytes};
   }
 
   Context& context_;
   const CpuLogitsCase& input_;
   LogitSets<T> logits_;
   Masks masks_;
-  std::size_t rows_read_ = 0;
-  std::size_t bytes_read_ = 0;
 };
 
 }  // namespace
