@@ -68,7 +68,7 @@ decodekit_add_suite(decodekit_conformance_suite
 decodekit_add_suite(decodekit_lanes_suite lanes/collectives.cpp lanes/scratch.cpp)
 decodekit_add_suite(decodekit_allocation_suite conformance/no_allocation.cpp)
 
-decodekit_add_suite(decodekit_cpu_suite cpu/blocks.cpp cpu/queue.cpp)
+decodekit_add_suite(decodekit_cpu_suite cpu/blocks.cpp cpu/masks.cpp cpu/queue.cpp)
 decodekit_add_conformance(conformance_cpu LABEL cpu SOURCES cpu/backend.cpp
                           VARIANTS baseline avx2 avx512 threads)
 find_package(Threads REQUIRED)

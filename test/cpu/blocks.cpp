@@ -20,10 +20,41 @@ TEST_CASE("a later block wins only with a higher value", "[cpu][argmax]") {
       GENERATE(Type::kFp32, Type::kFp16, Type::kBf16, Type::kInt32, Type::kFp8E4M3, Type::kFp8E5M2);
   const List values = extremes_of(type);
   const int64_t count = size_of(values);
+  // Short rows and long ones have a kernel each.
+  const int64_t cols = GENERATE(420, 2304);
   // A row for each pair: one value throughout, and the other once in the second block.
-  run(on_logits<ArgmaxCase>(type, tabulate(count * count, 768, [&](int64_t row, int64_t col) {
+  run(on_logits<ArgmaxCase>(type, tabulate(count * count, cols, [&](int64_t row, int64_t col) {
                               return at(values, col == 256 + row ? row % count : row / count);
                             })));
+}
+
+TEST_CASE("a tie between the streams of a row goes to the first", "[cpu][argmax]") {
+  const Type type = GENERATE(Type::kFp32, Type::kBf16, Type::kInt32, Type::kFp8E4M3);
+  const int64_t cols = 51'200 / bytes_of(type);
+  const List values = extremes_of(type);
+  Table logits{size_of(values), cols,
+               type == Type::kInt32 ? sign_bit(type) : bits_of(type, -kInfinity)};
+  // The start of the third quarter is read before the middle of the first.
+  for (int64_t row = 0; row < logits.rows; ++row)
+    logits(row, cols / 8) = logits(row, cols / 2) = at(values, row);
+  run(on_logits<ArgmaxCase>(type, logits));
+}
+
+TEST_CASE("every form of row map is followed past a batch of rows", "[cpu][row_maps]") {
+  constexpr int64_t kRows = 700;
+  Random random{3};
+  auto call = on_logits<ArgmaxCase>(Type::kBf16, random.logits(Type::kBf16, kRows, 9));
+  call.wants_values = true;
+  call.logits.storage = GENERATE(Storage::kMatrix, Storage::kDeviceTable);
+  run(call);
+  call.logits.map.index = Integers{random.shuffled(kRows), GENERATE(4, 8)};
+  run(call);
+  call.logits.map.flags = Integers{repeated(kRows, 1), GENERATE(1, 4)};
+  at(call.logits.map.flags->values, 300) = 0;
+  at(call.logits.map.index->values, 600) = -1;
+  run(call);
+  call.logits.map.index->values.back() = kRows;
+  CHECK(run(call).faults == kLogitsRowFault);
 }
 
 TEST_CASE("every width around a vector and a block is done in full", "[cpu][sizes]") {
@@ -43,7 +74,7 @@ TEST_CASE("every width around a vector and a block is done in full", "[cpu][size
 
 TEST_CASE("a tie between a sparse and a dense block goes to the first", "[cpu][select_tokens]") {
   // One token in 32 overflows the list of sparse columns several times.
-  constexpr int64_t kWords = 1024;
+  constexpr int64_t kWords = 4096;
   const Table mask = tabulate(2, kWords, [](int64_t row, int64_t word) {
     return word / 8 == (row == 0 ? 1 : 100) ? kAllOnes : 2;
   });
@@ -62,6 +93,22 @@ TEST_CASE("vertical_popcount counts tall matrices of every width", "[cpu][vertic
   run(call);
   call.bits.placement.gap = 1;
   call.rows_per_tile = 500;
+  run(call);
+}
+
+TEST_CASE("vertical_popcount stores short tiles in both layouts", "[cpu][vertical_popcount]") {
+  const int64_t height = GENERATE(3, 32, 255, 256);
+  // More tiles than a batch, and with the lowest ones more words than a strip or a panel.
+  const int64_t words = height == 3 ? 70 : 2;
+  const int64_t rows = 43 * height - 1;
+  PopcountCase call;
+  call.words = transposed(Random{height}.words(words, rows));
+  for (int64_t row = 0; row < rows; ++row) call.words(row, 0) = kAllOnes;
+  call.bits.cols = 32 * words - 11;
+  call.bits.layout = GENERATE(WordLayout::kRowMajor, WordLayout::kColumnMajor);
+  call.rows_per_tile = height;
+  call.tile_major = GENERATE(false, true);
+  call.out.gap = 1;
   run(call);
 }
 

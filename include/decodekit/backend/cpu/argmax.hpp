@@ -2,7 +2,7 @@
 #pragma once
 
 #include "decodekit/backend/cpu/scan.hpp"
-#include "decodekit/core/jobs/verify_draft.hpp"
+#include "decodekit/backend/cpu/short_rows.hpp"
 
 namespace decodekit::detail::cpu {
 
@@ -49,8 +49,8 @@ uint32_t tasks_to_scan(const Processor& processor, const Job& job, uint32_t rows
   return processor.tasks_for(rows, uint64_t{job.cols} * sizeof(typename Job::Bits));
 }
 
-template <class Format, class Masks, class Transform>
-void execute(const Processor& processor, const ArgmaxJob<Format, Masks, Transform>& job) {
+template <class Job>
+void pick_tokens(const Processor& processor, const Job& job) {
   const auto emit_all = [&](Range batch, const Candidate* winners) __attribute__((flatten)) {
     // A copy, which the compiler need not read again after each store.
     const auto local = job;
@@ -63,6 +63,21 @@ void execute(const Processor& processor, const ArgmaxJob<Format, Masks, Transfor
                Range{0, job.positions}, emit_all);
 }
 
+template <class Format, class Transform>
+void execute(const Processor& processor, const Surveyed<SelectJob<Format, Transform>>& job) {
+  pick_tokens(processor, job);
+}
+
+template <class Format>
+void execute(const Processor& processor, const ArgmaxJob<Format>& job) {
+  if (!ShortRows::takes(job)) return pick_tokens(processor, job);
+  const uint32_t tasks = smaller(tasks_to_scan(processor, job, job.positions), job.positions);
+  processor.for_each_task(tasks, [&](uint32_t task) {
+    dispatch<ShortRows, InstructionSet::kAvx2>(processor.instructions, job,
+                                               Range{0, job.positions}.part(task, tasks));
+  });
+}
+
 inline void execute(const Processor& /*processor*/, const KeysJob& job) {
   for (uint32_t position = 0; position < job.positions; ++position) {
     write(job.tokens.out, position, decode(job, position).token);
@@ -71,7 +86,7 @@ inline void execute(const Processor& /*processor*/, const KeysJob& job) {
 
 /// Reads no row past the first rejected draft. Each row is shared among `row_tasks` tasks.
 template <class Format>
-void verify_request(const Processor& processor, uint32_t row_tasks, const VerifyJob<Format>& job,
+void verify_request(const Processor& processor, uint32_t row_tasks, const Verification<Format>& job,
                     uint32_t request) {
   const RequestRows rows = locate(job.requests, job.select.positions, request);
   uint32_t accepted = 0;
@@ -90,7 +105,7 @@ void verify_request(const Processor& processor, uint32_t row_tasks, const Verify
 }
 
 template <class Format>
-void execute(const Processor& processor, const VerifyJob<Format>& job) {
+void execute(const Processor& processor, const Verification<Format>& job) {
   // A parallel-for need not nest, so either the requests are shared or each of their rows.
   const uint32_t requests = job.requests.count;
   const uint32_t row_tasks = tasks_to_scan(processor, job.select, 1);

@@ -12,7 +12,9 @@ namespace decodekit::detail::cpu {
 template <uint32_t Bytes>
 class BitCounters {
  public:
+  using Words = Simd<uint32_t, smaller(Bytes, kWordBits)>;
   static constexpr uint32_t kCapacity = 255;
+  static constexpr uint32_t kLanes = 8;
 
   DECODEKIT_SIMD void add(uint32_t word) {
     add<0>(word);
@@ -23,17 +25,40 @@ class BitCounters {
     for (Counters& part : parts_) part = part + part;
   }
 
+  /// Adds `rows` words, `stride` apart.
+  DECODEKIT_SIMD void add(const uint32_t* words, int64_t stride, uint32_t rows) {
+    constexpr uint32_t kGroup = 8;
+    for (; rows >= kGroup; rows -= kGroup) {
+      DECODEKIT_SIMD_UNROLL
+      for (int64_t row = 0; row < kGroup; ++row) add(load(words + row * stride));
+      words += kGroup * stride;
+    }
+    for (int64_t row = 0; row < rows; ++row) add(load(words + row * stride));
+  }
+
+  /// The counts of the bits from `bit` on, which is a multiple of the lanes.
+  [[nodiscard]] DECODEKIT_SIMD Words counts_from(uint32_t bit) const {
+    return unpack(parts_[bit % kLanes / Words::kLanes].template as<uint32_t>(), bit);
+  }
+
+  /// The count of a bit, from any number of copies of the lane that holds it.
+  template <class Lanes>
+  static DECODEKIT_SIMD Lanes unpack(const Lanes& lanes, uint32_t bit) {
+    return lanes >> bit / kLanes * 8 & Lanes::all(0xFF);
+  }
+
+  [[nodiscard]] DECODEKIT_SIMD uint32_t lane(uint32_t number) const {
+    return parts_[number / Words::kLanes].template as<uint32_t>().lanes[number % Words::kLanes];
+  }
+
   /// Adds the counters to 32 counts.
   DECODEKIT_SIMD void add_to(uint32_t* counts) const {
     DECODEKIT_SIMD_UNROLL
-    for (uint32_t bit = 0; bit < kWordBits; bit += Words::kLanes) {
-      const Words part = parts_[bit % 8 / Words::kLanes].template as<uint32_t>();
-      (Words::load(counts + bit) + (part >> bit / 8 * 8 & Words::all(0xFF))).store(counts + bit);
-    }
+    for (uint32_t bit = 0; bit < kWordBits; bit += Words::kLanes)
+      (Words::load(counts + bit) + counts_from(bit)).store(counts + bit);
   }
 
  private:
-  using Words = Simd<uint32_t, smaller(Bytes, kWordBits)>;
   using Counters = Simd<uint8_t, smaller(Bytes, kWordBits)>;
   static constexpr uint32_t kParts = kWordBits / Counters::kLanes;
 
@@ -60,10 +85,8 @@ DECODEKIT_SIMD void count_words(const uint32_t* words, int64_t stride, uint32_t 
                                 uint32_t* counts) {
   constexpr uint32_t kBatch = BitCounters<Bytes>::kCapacity;
   for (uint32_t first = 0; first < rows; first += kBatch) {
-    const uint32_t end = smaller(first + kBatch, rows);
     BitCounters<Bytes> counters;
-    DECODEKIT_SIMD_UNROLL
-    for (uint32_t row = first; row < end; ++row) counters.add(load(words + row * stride));
+    counters.add(words + first * stride, stride, smaller(kBatch, rows - first));
     counters.add_to(counts);
   }
 }

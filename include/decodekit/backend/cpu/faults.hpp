@@ -1,10 +1,10 @@
 // Finds a job's bad indices ahead of its kernel, so that a failed call changes nothing.
 #pragma once
 
+#include "decodekit/backend/cpu/map_survey.hpp"
 #include "decodekit/backend/cpu/routing.hpp"
+#include "decodekit/backend/cpu/row_walk.hpp"
 #include "decodekit/core/jobs/gather_rows.hpp"
-#include "decodekit/core/jobs/masked_fill.hpp"
-#include "decodekit/core/jobs/verify_draft.hpp"
 #include "decodekit/core/row_map.hpp"
 
 namespace decodekit::detail::cpu {
@@ -28,53 +28,37 @@ struct Faults {
   Status first;
 };
 
-/// The highest token that some columns stand for. A negative one wraps around to a higher still.
-struct HighestToken {
-  template <uint32_t Bytes, class Offset>
-  static DECODEKIT_SIMD uint64_t run(const Offset* offsets, Range columns) {
-    using Token = std::make_unsigned_t<Offset>;
-    using V = Simd<Token, Bytes>;
-    V numbers = V::all(columns.begin) + V::template table<LaneNumber>();
-    V highest{};
-    uint32_t column = columns.begin;
-    for (; column + V::kLanes <= columns.end; column += V::kLanes) {
-      highest = lane_max(highest, numbers + V::load(offsets + column));
-      numbers = numbers + V::all(V::kLanes);
-    }
-    Token token = overall_max(highest).lanes[0];
-    for (; column < columns.end; ++column) {
-      token = larger<Token>(token, column + static_cast<Token>(load(offsets + column)));
-    }
-    return token;
-  }
-};
-
 /// If any column of a token map is faulty, so is the one with the highest token.
 template <class Job>
-bool has_faulty_column(const Processor& processor, const Job& job) {
-  const IntArray offsets = job.masks.map.offsets;
-  const Range columns{job.masks.first_column, job.masks.first_column + job.cols};
-  const auto highest = static_cast<int64_t>(
-      offsets.narrow != nullptr
-          ? dispatch<HighestToken>(processor.instructions, offsets.narrow, columns)
-          : dispatch<HighestToken>(processor.instructions, offsets.wide, columns));
+bool has_faulty_column(const Surveyed<Job>& job) {
+  const auto highest = static_cast<int64_t>(job.survey.highest_token);
   MaskSource only_highest = job.masks;
   only_highest.first_column = 0;
   only_highest.map.offsets = {nullptr, &highest};
   return is_faulty_column(only_highest, 0);
 }
 
+template <class Element>
+bool has_faulty_row(const RowSource<Element>& source, uint32_t positions) {
+  Element* rows[kRowBatch];
+  for (uint32_t first = 0; source.indirect && first < positions; first += kRowBatch) {
+    if (find_rows(source, Range{0, positions}.from(first, kRowBatch), rows)) return true;
+  }
+  return false;
+}
+
 template <class Job>
-Faults find_masked_faults(const Processor& processor, const Job& job) {
+Faults find_faults(const Processor& /*processor*/, const Surveyed<Job>& job) {
   Faults faults;
-  const bool indirect = job.logits.indirect || job.masks.rows.indirect;
-  for (uint32_t position = 0; indirect && position < job.positions; ++position) {
+  const bool is_suspect =
+      has_faulty_row(job.logits, job.positions) || has_faulty_row(job.masks.rows, job.positions);
+  for (uint32_t position = 0; is_suspect && position < job.positions; ++position) {
     const uint32_t fault = locate(job, position).fault;
     if ((fault & kLogitsRowFault) != 0) faults.add_row(fault, "logits", job.logits, position);
     if ((fault & kMaskRowFault) != 0) faults.add_row(fault, "mask", job.masks.rows, position);
   }
   if (!is_given(job.masks.map.offsets) || job.positions == 0) return faults;
-  if (!has_faulty_column(processor, job)) return faults;
+  if (!has_faulty_column(job)) return faults;
   for (uint32_t column = 0; column < job.cols; ++column) {
     if (!is_faulty_column(job.masks, column)) continue;
     const uint32_t whole_column = job.masks.first_column + column;
@@ -88,7 +72,8 @@ Faults find_masked_faults(const Processor& processor, const Job& job) {
 template <class Job>
 Faults find_logits_faults(const Job& job) {
   Faults faults;
-  for (uint32_t position = 0; job.logits.indirect && position < job.positions; ++position) {
+  if (!has_faulty_row(job.logits, job.positions)) return faults;
+  for (uint32_t position = 0; position < job.positions; ++position) {
     if (find_row(job.logits, position).row != kFaultyRow) continue;
     faults.add_row(kLogitsRowFault, "logits", job.logits, position);
   }
@@ -111,11 +96,6 @@ Faults find_id_faults(const Processor& processor, const ExpertIds<Id>& ids) {
   return faults;
 }
 
-template <class Bits>
-Faults find_faults(const Processor& processor, const FillJob<Bits>& job) {
-  return find_masked_faults(processor, job);
-}
-
 template <class Copy>
 Faults find_faults(const Processor& /*processor*/, const GatherJob<Copy>& job) {
   return find_logits_faults(job);
@@ -124,11 +104,6 @@ Faults find_faults(const Processor& /*processor*/, const GatherJob<Copy>& job) {
 template <class Format>
 Faults find_faults(const Processor& /*processor*/, const ArgmaxJob<Format>& job) {
   return find_logits_faults(job);
-}
-
-template <class Format, class Transform>
-Faults find_faults(const Processor& processor, const SelectJob<Format, Transform>& job) {
-  return find_masked_faults(processor, job);
 }
 
 inline Faults find_faults(const Processor& /*processor*/, const KeysJob& job) {
@@ -142,7 +117,7 @@ inline Faults find_faults(const Processor& /*processor*/, const KeysJob& job) {
 }
 
 template <class Format>
-Faults find_faults(const Processor& processor, const VerifyJob<Format>& job) {
+Faults find_faults(const Processor& processor, const Verification<Format>& job) {
   Faults faults = find_faults(processor, job.select);
   const Requests& requests = job.requests;
   for (uint32_t request = 0; request < requests.count; ++request) {

@@ -14,11 +14,11 @@ using KeyLanes = Simd<std::make_signed_t<typename Format::Bits>, Bytes>;
 /// Signed keys as wide as the elements, in the order of Format::order_key. No float has the lowest.
 template <class Bits, uint32_t Largest, class Keys>
 DECODEKIT_SIMD Keys lane_keys(FloatFormat<Bits, Largest> /*format*/, const Keys& bits) {
-  const Keys highest = Keys::all(std::numeric_limits<typename Keys::Lane>::max());
-  const Keys magnitude = bits & highest;
-  const Keys negative = bits.signs();
-  const Keys is_nan = (Keys::all(Largest) - magnitude).signs();
-  return blend(is_nan, highest, (magnitude ^ negative) - negative);
+  constexpr uint32_t kSignBit = FloatFormat<Bits, Largest>::kSignBit;
+  const Keys magnitude = lane_min(bits & Keys::all(kSignBit - 1), Keys::all(Largest + 1));
+  // As signed integers, the NaNs with a sign lie above all other negative values.
+  const Keys negative = less(bits, Keys::all(kSignBit + Largest + 1));
+  return (magnitude ^ negative) - negative;
 }
 
 template <class Keys>
@@ -26,9 +26,14 @@ DECODEKIT_SIMD Keys lane_keys(format::Int32 /*format*/, const Keys& bits) {
   return bits;
 }
 
-/// Whether the element with a lane key beats the one with an order key.
-DECODEKIT_SIMD bool outranks(int32_t lane_key, uint32_t order_key) {
-  return format::Int32::order_key(static_cast<uint32_t>(lane_key)) > order_key;
+/// The lane key of the elements with an order key.
+template <class Bits, uint32_t Largest>
+DECODEKIT_SIMD int32_t lane_key_of(FloatFormat<Bits, Largest> /*format*/, uint32_t order_key) {
+  return smaller<int32_t>(static_cast<int32_t>(order_key ^ format::Int32::kLowest), Largest + 1);
+}
+
+DECODEKIT_SIMD int32_t lane_key_of(format::Int32 /*format*/, uint32_t order_key) {
+  return static_cast<int32_t>(order_key ^ format::Int32::kLowest);
 }
 
 template <uint32_t Bytes>
@@ -39,14 +44,14 @@ DECODEKIT_SIMD auto widen_lanes(format::Bf16 /*from*/, const Simd<uint32_t, Byte
 // Not by the processor's own conversion, which would change a signalling NaN.
 template <uint32_t Bytes>
 DECODEKIT_SIMD auto widen_lanes(format::Fp16 /*from*/, const Simd<uint32_t, Bytes>& bits) {
-  using V = Simd<uint32_t, Bytes>;
-  const V magnitude = bits & V::all(0x7FFF);
+  using V = Simd<int32_t, Bytes>;
+  const V magnitude = bits.template as<int32_t>() & V::all(0x7FFF);
   const V gap = V::all((127 - 15) << 23);
-  const V normal = (magnitude << 13) + gap + ((V::all(0x7BFF) - magnitude).signs() & gap);
-  auto subnormal = magnitude.template as<int32_t>().template to<float>();
+  const V normal = (magnitude << 13) + gap + (less(V::all(0x7BFF), magnitude) & gap);
+  auto subnormal = magnitude.template to<float>();
   subnormal.lanes *= 0x1p-24F;
-  const V is_subnormal = (magnitude - V::all(0x0400)).signs();
-  return (bits ^ magnitude) << 16 | blend(is_subnormal, subnormal.template as<uint32_t>(), normal);
+  const V wide = blend(less(magnitude, V::all(0x0400)), subnormal.template as<int32_t>(), normal);
+  return bits >> 15 << 31 | wide.template as<uint32_t>();
 }
 
 }  // namespace decodekit::detail::cpu

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "decodekit/backend/cpu/formats.hpp"
-#include "decodekit/backend/cpu/prefetch.hpp"
-#include "decodekit/backend/cpu/processor.hpp"
+#include "decodekit/backend/cpu/row_walk.hpp"
+#include "decodekit/backend/cpu/streams.hpp"
 #include "decodekit/core/jobs/gather_rows.hpp"
 
 namespace decodekit::detail::cpu {
@@ -28,7 +28,7 @@ DECODEKIT_SIMD void copy_units(const typename Copy::In* from, typename Copy::Out
     const uint64_t last = units - kLanes;
     for (uint64_t i = 0; i < last; i += kLanes) {
       prefetch(from + i, ahead);
-      prefetch(to + i, kLookAheadBytes);
+      prefetch(to + i, kLookAheadBytes / 4);
       load_converted<Bytes>(Copy{}, from + i).store(to + i);
     }
     load_converted<Bytes>(Copy{}, from + last).store(to + last);
@@ -54,25 +54,30 @@ DECODEKIT_SIMD void fill_elements(Unit* to, uint32_t count, const Array<Unit, Un
 struct Gather {
   template <uint32_t Bytes, class Copy>
   static DECODEKIT_SIMD void run(const GatherJob<Copy>& job, Range positions, Range columns) {
-    // From here up the C library's copy is faster: it aligns its stores and may bypass the caches.
-    constexpr uint64_t kLongCopy = 4096;
+    using In = typename Copy::In;
     using Out = typename Copy::Out;
-    const uint64_t first = uint64_t{columns.begin} * Copy::kUnits;
-    const uint64_t units = uint64_t{columns.size()} * Copy::kUnits;
-    const bool is_long = std::is_same_v<typename Copy::In, Out> && units * sizeof(Out) >= kLongCopy;
-    const LookAhead ahead{job.logits, job.positions, job.units};
-    for (uint32_t position = positions.begin; position < positions.end; ++position) {
-      const auto from = find_row(job.logits, position);
-      Out* to = job.out + position * job.out_stride + first;
-      if (from.row < 0) {
-        fill_elements<Bytes>(to, columns.size(), job.fill);
-      } else if (is_long) {
-        memcpy(to, from.data + first, units * sizeof(Out));
-      } else {
-        copy_units<Bytes, Copy>(from.data + first, to, units,
-                                ahead.bytes_from(from.data, position));
+    Out* const out = job.out;
+    const int64_t out_stride = job.out_stride;
+    const auto copy_row = [&](uint32_t position, const typename Copy::In* from,
+                              uint64_t to_later_row) DECODEKIT_SIMD_LAMBDA {
+      Out* to = out + position * out_stride;
+      if (from == nullptr) {
+        return fill_elements<Bytes>(to + uint64_t{columns.begin} * Copy::kUnits, columns.size(),
+                                    job.fill);
       }
-    }
+      const auto copy = [&](Range block, uint64_t ahead) DECODEKIT_SIMD_LAMBDA {
+        const uint64_t first = uint64_t{block.begin} * Copy::kUnits;
+        copy_units<Bytes, Copy>(from + first, to + first, uint64_t{block.size()} * Copy::kUnits,
+                                ahead);
+        return true;
+      };
+      if (columns.size() <= kBlockColumns) {
+        copy(columns, to_later_row);
+      } else {
+        for_each_block<Array<In, Copy::kUnits>>(columns, to_later_row, SkipNothing{}, copy);
+      }
+    };
+    for_each_row(job.logits, job.positions, job.units, positions, copy_row);
   }
 };
 
@@ -82,8 +87,9 @@ void execute(const Processor& processor, const GatherJob<Copy>& job) {
   const uint32_t tasks = processor.tasks_for(job.positions, job.units * sizeof(typename Copy::Out));
   const TaskGrid grid = TaskGrid::of(tasks, job.positions, cols);
   processor.for_each_task(grid.tasks(), [&](uint32_t task) {
-    dispatch<Gather>(processor.instructions, job, grid.rows(task, Range{0, job.positions}),
-                     grid.columns(task, cols));
+    dispatch<Gather, InstructionSet::kAvx2>(processor.instructions, job,
+                                            grid.rows(task, Range{0, job.positions}),
+                                            grid.columns(task, cols));
   });
 }
 

@@ -10,6 +10,7 @@ namespace decodekit::detail::cpu {
 /// A block is held in pairs of mask words.
 inline constexpr uint32_t kPairBits = 2 * kWordBits;
 inline constexpr uint32_t kBlockPairs = kBlockColumns / kPairBits;
+inline constexpr uint32_t kBlockWords = kBlockColumns / kWordBits;
 
 /// Bit `i` is set if the block has a column `i`, and it is allowed.
 struct MaskBlock {
@@ -26,6 +27,10 @@ struct MaskBlock {
     return block;
   }
 
+  [[nodiscard]] DECODEKIT_SIMD uint32_t word(uint32_t i) const {
+    return static_cast<uint32_t>(pairs[i / 2] >> i % 2 * kWordBits);
+  }
+
   [[nodiscard]] DECODEKIT_SIMD uint32_t word_from(uint32_t column) const {
     const uint64_t* pair = pairs + column / kPairBits;
     const uint32_t shift = column % kPairBits;
@@ -35,50 +40,6 @@ struct MaskBlock {
   /// The last is zero, so that a word can be read from any column on.
   uint64_t pairs[kBlockPairs + 1];
 };
-
-/// Takes any block under any rule. It is out of line to keep the kernels small.
-template <class Mask>
-__attribute__((noinline, flatten)) MaskBlock irregular_block(const Mask& mask, Range columns) {
-  return MaskBlock::of(columns.size(), [&](uint32_t i) {
-    const Range run = columns.from(columns.begin + i * kWordBits, kWordBits);
-    return column_bits(mask, run.begin, run.size());
-  });
-}
-
-DECODEKIT_SIMD bool has_token_map(const MaskSource& masks) { return is_given(masks.map.offsets); }
-DECODEKIT_SIMD bool has_token_map(NoMask /*masks*/) { return false; }
-
-/// Most blocks take their words as they lie in memory. The rules for the rest are in column_bits.
-DECODEKIT_SIMD MaskBlock mask_block(const MaskSource& masks, MaskRow mask, Range columns) {
-  if (has_token_map(masks)) return irregular_block(MappedMaskRow{mask, masks.map}, columns);
-  const uint32_t count = columns.size();
-  const uint32_t token = mask.first_token + columns.begin;
-  const uint32_t covered = distance_to(mask.tokens, token);
-  if (count == kBlockColumns && covered == 0) {
-    const uint32_t uncovered = column_bits(mask, columns.begin, kWordBits);
-    return MaskBlock::of(kBlockColumns, [&](uint32_t /*i*/) { return uncovered; });
-  }
-  const bool is_aligned = token % kWordBits == 0;
-  if (covered < count || (!is_aligned && count < kBlockColumns)) {
-    // A copy, so that the original can stay in registers.
-    return irregular_block(MaskRow{mask}, columns);
-  }
-
-  const uint32_t* words = mask.words + token / kWordBits;
-  prefetch(words, kLookAheadBytes / 4);
-  if (count < kBlockColumns) {
-    return MaskBlock::of(
-        count, [&](uint32_t i) { return load(words + i) & low_bits(count - i * kWordBits); });
-  }
-  if (is_aligned) return MaskBlock::of(kBlockColumns, [&](uint32_t i) { return load(words + i); });
-  return MaskBlock::of(kBlockColumns, [&](uint32_t i) {
-    return funnel_shift(load(words + i), load(words + i + 1), token);
-  });
-}
-
-DECODEKIT_SIMD NoMask mask_block(NoMask none, const MaskRow& /*mask*/, Range /*columns*/) {
-  return none;
-}
 
 DECODEKIT_SIMD uint32_t count_allowed(const MaskBlock& block) {
   int count = 0;
@@ -96,9 +57,8 @@ DECODEKIT_SIMD bool allows_none(const MaskBlock& block) {
 
 /// The columns of a block of `count` that it bans.
 DECODEKIT_SIMD MaskBlock complement(const MaskBlock& block, uint32_t count) {
-  return MaskBlock::of(count, [&](uint32_t i) {
-    return ~block.word_from(i * kWordBits) & low_bits(count - i * kWordBits);
-  });
+  return MaskBlock::of(
+      count, [&](uint32_t i) { return ~block.word(i) & low_bits(count - i * kWordBits); });
 }
 
 /// Calls `visit(column)` for each allowed column of a block, in ascending order.
@@ -136,12 +96,18 @@ DECODEKIT_SIMD V lane_flags(uint32_t bits) {
   }
 }
 
+/// The lanes of `values`, with `fill` in those whose bit is clear.
+template <class V>
+DECODEKIT_SIMD V keep_lanes(uint32_t bits, const V& values, const V& fill) {
+  static_assert(V::kLanes <= kWordBits);
+  return blend(equal(lane_flags<V>(bits), V{}), fill, values);
+}
+
 /// The lanes of `values`, whose first is `column`, with `fill` in those that are banned.
 template <class V>
 DECODEKIT_SIMD V keep_allowed(const MaskBlock& block, uint32_t column, const V& values,
                               const V& fill) {
-  static_assert(V::kLanes <= kWordBits);
-  return blend(equal(lane_flags<V>(block.word_from(column)), V{}), fill, values);
+  return keep_lanes(block.word_from(column), values, fill);
 }
 
 template <class V>

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "decodekit/backend/cpu/mask_block.hpp"
+#include "decodekit/backend/cpu/row_mask.hpp"
+#include "decodekit/backend/cpu/row_walk.hpp"
+#include "decodekit/backend/cpu/streams.hpp"
 #include "decodekit/core/jobs/masked_fill.hpp"
 
 namespace decodekit::detail::cpu {
@@ -17,20 +19,21 @@ template <uint32_t Bytes, class Bits>
 DECODEKIT_SIMD void fill_by_vectors(Bits* logits, uint32_t count, const MaskBlock& mask,
                                     Bits fill) {
   using V = Simd<Bits, Bytes>;
-  if (count < V::kLanes) {
-    if constexpr (Bytes > kNarrowestVector) {
-      return fill_by_vectors<Bytes / 2>(logits, count, mask, fill);
-    } else {
-      return fill_one_by_one(logits, count, mask, fill);
-    }
-  }
   const V filled = V::all(fill);
   // Loaded first, because a load that straddles a recent store has to wait for it.
   const uint32_t last = count - V::kLanes;
   const V tail = keep_allowed(mask, last, V::load(logits + last), filled);
-  for (uint32_t column = 0; column < last; column += V::kLanes) {
-    keep_allowed(mask, column, V::load(logits + column), filled).store(logits + column);
+  const auto fill_vector = [&](uint64_t column, uint32_t bits) DECODEKIT_SIMD_LAMBDA {
+    keep_lanes(bits, V::load(logits + column), filled).store(logits + column);
+  };
+  uint32_t column = 0;
+  for (; column + kWordBits <= count; column += kWordBits) {
+    const uint32_t word = mask.word(column / kWordBits);
+    DECODEKIT_SIMD_UNROLL
+    for (uint32_t i = 0; i < kWordBits; i += V::kLanes)
+      fill_vector(uint64_t{column} + i, word >> i);
   }
+  for (; column < last; column += V::kLanes) fill_vector(column, mask.word_from(column));
   tail.store(logits + last);
 }
 
@@ -46,8 +49,8 @@ DECODEKIT_SIMD void fill_block(Bits* logits, uint32_t count, const MaskBlock& ma
     for (uint32_t column = 0; column < kBlockColumns; column += V::kLanes) {
       V::all(fill).store(logits + column);
     }
-  } else if (banned > count * kFewBanned / kBlockColumns) {
-    fill_by_vectors<smaller<uint32_t>(Bytes, kWordBits * sizeof(Bits))>(logits, count, mask, fill);
+  } else if (banned > count * kFewBanned / kBlockColumns && count >= V::kLanes) {
+    fill_by_vectors<Bytes>(logits, count, mask, fill);
   } else if (banned > 0) {
     fill_one_by_one(logits, count, mask, fill);
   }
@@ -55,23 +58,28 @@ DECODEKIT_SIMD void fill_block(Bits* logits, uint32_t count, const MaskBlock& ma
 
 struct Fill {
   template <uint32_t Bytes, class Bits>
-  static DECODEKIT_SIMD void run(const FillJob<Bits>& job, Range positions, Range columns) {
-    const LookAhead look_ahead{job.logits, job.positions, job.cols};
-    for (uint32_t position = positions.begin; position < positions.end; ++position) {
+  static DECODEKIT_SIMD void run(const Surveyed<FillJob<Bits>>& job, Range positions,
+                                 Range columns) {
+    const auto fill_row = [&](uint32_t position, Bits*,
+                              uint64_t to_later_row) DECODEKIT_SIMD_LAMBDA {
       const TokenRow<Bits> row = locate(job, position);
-      if (row.cols == 0) continue;
-      const uint64_t ahead = look_ahead.bytes_from(row.logits, position);
-      for (uint32_t first = columns.begin; first < columns.end; first += kBlockColumns) {
-        const Range block = columns.from(first, kBlockColumns);
-        fill_block<Bytes>(row.logits + first, block.size(), mask_block(job.masks, row.mask, block),
-                          job.fill, ahead);
-      }
-    }
+      if (row.cols == 0) return;
+      const RowMask mask{job, position, row.mask, Bytes};
+      for_each_block<Bits>(
+          columns, to_later_row,
+          [&](Range rest) DECODEKIT_SIMD_LAMBDA { return mask.skip_allowed(rest); },
+          [&](Range block, uint64_t ahead) DECODEKIT_SIMD_LAMBDA {
+            fill_block<smaller<uint32_t>(Bytes, kWordBits * sizeof(Bits))>(
+                row.logits + block.begin, block.size(), mask.block(block), job.fill, ahead);
+            return true;
+          });
+    };
+    for_each_row(job.logits, job.positions, job.cols, positions, fill_row);
   }
 };
 
 template <class Bits>
-void execute(const Processor& processor, const FillJob<Bits>& job) {
+void execute(const Processor& processor, const Surveyed<FillJob<Bits>>& job) {
   const uint32_t tasks = processor.tasks_for(job.positions, uint64_t{job.cols} * sizeof(Bits));
   // A list may name a row twice, so its rows stay in one band lest two tasks write one logit.
   const bool may_repeat = is_given(job.logits.map.index) || job.logits.table != nullptr;

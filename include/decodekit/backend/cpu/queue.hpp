@@ -32,7 +32,8 @@ class Queue {
   [[nodiscard]] InstructionSet instruction_set() const { return processor_.instructions; }
 
   template <class TileShape, class Job>
-  Status run(const Job& job) {
+  Status run(const Job& given) {
+    const auto job = detail::cpu::with_survey(processor_, given);
     const detail::cpu::Faults faults = detail::cpu::find_faults(processor_, job);
     if (faults.kinds != kNoFault) {
       if (error_word_ == nullptr) return faults.first;

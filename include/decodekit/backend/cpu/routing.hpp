@@ -9,6 +9,22 @@
 
 namespace decodekit::detail::cpu {
 
+/// Calls `use(i, fetch(i))` for each `i` below `count`. A load may have to wait until the address
+/// of every earlier store is known, so several are fetched before the first is used.
+template <class Fetch, class Use>
+DECODEKIT_SIMD void fetch_in_groups(uint64_t count, Fetch fetch, Use use) {
+  constexpr uint32_t kGroup = 8;
+  uint64_t first = 0;
+  for (; first + kGroup <= count; first += kGroup) {
+    decltype(fetch(first)) fetched[kGroup];
+    DECODEKIT_SIMD_UNROLL
+    for (uint32_t i = 0; i < kGroup; ++i) fetched[i] = fetch(first + i);
+    DECODEKIT_SIMD_UNROLL
+    for (uint32_t i = 0; i < kGroup; ++i) use(first + i, fetched[i]);
+  }
+  for (; first < count; ++first) use(first, fetch(first));
+}
+
 /// The ids of the live tokens, as runs of adjacent ones.
 template <class Id>
 struct IdRuns {
@@ -19,11 +35,13 @@ struct IdRuns {
     return {ids.ids, ids.stride, tokens, ids.slots};
   }
 
-  /// Calls `visit(id)` in the order of the pairs.
+  /// Calls `visit(pair, ids, size)` for short pieces of the runs, in order.
   template <class Visit>
-  void for_each(Visit visit) const {
+  void for_each_piece(Visit visit) const {
+    constexpr uint64_t kPiece = 512;
     for (uint32_t run = 0; run < count; ++run) {
-      for (uint64_t i = 0; i < length; ++i) visit(load(first + run * stride + i));
+      for (uint64_t i = 0; i < length; i += kPiece)
+        visit(run * length + i, first + run * stride + i, smaller(kPiece, length - i));
     }
   }
 
@@ -60,6 +78,12 @@ struct HasFaultyId {
   }
 };
 
+/// The expert that an id names, if it is below their number. expert_of() also tells why not.
+template <class Id>
+DECODEKIT_SIMD uint64_t expert_in(Id id) {
+  return static_cast<uint64_t>(int64_t{id});
+}
+
 inline void clear_rows(BitGrid<uint32_t> bits, Range rows) {
   const uint32_t words = words_per_row(bits);
   if (bits.word_stride == 1 && bits.row_stride == words) {
@@ -67,7 +91,11 @@ inline void clear_rows(BitGrid<uint32_t> bits, Range rows) {
     return;
   }
   for (uint32_t word = 0; word < words; ++word) {
-    for (uint32_t row = rows.begin; row < rows.end; ++row) *word_at(bits, row, word) = 0;
+    if (bits.row_stride == 1) {
+      std::fill_n(word_at(bits, rows.begin, word), rows.size(), 0);
+    } else {
+      for (uint32_t row = rows.begin; row < rows.end; ++row) *word_at(bits, row, word) = 0;
+    }
   }
 }
 
@@ -81,11 +109,17 @@ void pack_rows(ExpertIds<Id> ids, BitGrid<uint32_t> bits, Range rows) {
     clear_rows(bits, batch);
     // Slot by slot, so that no update waits for the one before it to the same word.
     for (uint32_t slot = 0; slot < ids.slots; ++slot) {
-      for (uint32_t token = first; token < smaller(batch.end, live); ++token) {
-        const uint32_t expert = expert_of(id_at(ids, token, slot), ids.experts);
-        if (expert >= ids.experts) continue;
-        *word_at(bits, token, expert / kWordBits) |= 1U << (expert % kWordBits);
-      }
+      const Id* listed = ids.ids + first * ids.stride + slot;
+      uint32_t* words = word_at(bits, first, 0);
+      fetch_in_groups(
+          distance_to(smaller(batch.end, live), first),
+          [&](uint64_t) { return expert_in(load(std::exchange(listed, listed + ids.stride))); },
+          [&](uint64_t, uint64_t expert) {
+            if (expert < ids.experts)
+              words[static_cast<int64_t>(expert / kWordBits) * bits.word_stride] |=
+                  1U << expert % kWordBits;
+            words += bits.row_stride;
+          });
     }
   }
 }
@@ -107,8 +141,12 @@ void execute(const Processor& /*processor*/, RouteJob<Id> job) {
   const uint32_t experts = job.ids.experts;
   const auto ids = IdRuns<Id>::of(job.ids);
   std::fill_n(job.counts, experts, 0);
-  ids.for_each([&](Id id) {
-    if (const uint32_t expert = expert_of(id, experts); expert < experts) ++job.counts[expert];
+  ids.for_each_piece([&](uint64_t /*pair*/, const Id* piece, uint64_t size) {
+    fetch_in_groups(
+        size, [&](uint64_t i) { return expert_in(load(piece + i)); },
+        [&](uint64_t, uint64_t expert) {
+          if (expert < experts) ++job.counts[expert];
+        });
   });
 
   uint32_t next_place[kMaxExperts];
@@ -116,25 +154,32 @@ void execute(const Processor& /*processor*/, RouteJob<Id> job) {
   for (uint32_t expert = 0; expert < experts; ++expert) {
     const uint32_t start = end;
     const auto count = static_cast<uint32_t>(job.counts[expert]);
-    end += round_up(count, job.run_multiple);
+    end += count;
     next_place[expert] = start;
     job.offsets[expert] = static_cast<int32_t>(start);
+    if (job.run_multiple == 1) continue;
+    end = start + round_up(count, job.run_multiple);
     std::fill(job.permutation + start + count, job.permutation + end, -1);
   }
   if (job.has_end_offset) job.offsets[experts] = static_cast<int32_t>(end);
   std::fill(job.permutation + end, job.permutation + job.capacity, -1);
 
-  int32_t pair = 0;
-  ids.for_each([&](Id id) {
-    int32_t place = -1;
-    if (const uint32_t expert = expert_of(id, experts); expert < experts) {
-      place = static_cast<int32_t>(next_place[expert]++);
-      job.permutation[place] = pair;
-      prefetch(job.permutation + place, kCacheLine);
-    }
-    job.inverse[pair++] = place;
+  ids.for_each_piece([&](uint64_t pair, const Id* piece, uint64_t size) {
+    int32_t* places = job.inverse + pair;
+    fetch_in_groups(
+        size, [&](uint64_t i) { return expert_in(load(piece + i)); },
+        [&](uint64_t i, uint64_t expert) {
+          places[i] = expert < experts ? static_cast<int32_t>(next_place[expert]++) : -1;
+        });
+    fetch_in_groups(
+        size, [&](uint64_t i) { return places[i]; },
+        [&](uint64_t i, int32_t place) {
+          if (place < 0) return;
+          job.permutation[place] = static_cast<int32_t>(pair + i);
+          prefetch(job.permutation + place, kCacheLine);
+        });
   });
-  std::fill(job.inverse + pair, job.inverse + job.pairs, -1);
+  std::fill(job.inverse + ids.count * ids.length, job.inverse + job.pairs, -1);
 }
 
 }  // namespace decodekit::detail::cpu

@@ -2,11 +2,28 @@
 #pragma once
 
 #include "decodekit/backend/cpu/block_argmax.hpp"
+#include "decodekit/backend/cpu/row_mask.hpp"
+#include "decodekit/backend/cpu/row_walk.hpp"
+#include "decodekit/backend/cpu/streams.hpp"
 #include "decodekit/core/jobs/argmax.hpp"
 
 namespace decodekit::detail::cpu {
 
-/// Takes the blocks of a row in ascending order.
+/// It is out of line to keep the kernels small.
+template <class Format, class Transform>
+__attribute__((noinline, flatten)) Candidate best_listed(const typename Format::Bits* logits,
+                                                         const RowTransform<Transform>& transform,
+                                                         const ColumnList& list) {
+  // As one integer, so that no branch waits for memory.
+  int64_t best = to_shard_key(no_candidate());
+  for (const uint32_t column : list) {
+    const uint32_t key = column_key<Format>(transform, load(logits + column), column);
+    best = larger(best, to_shard_key({key, column}));
+  }
+  return from_shard_key(best);
+}
+
+/// Takes the blocks of a row in any order.
 template <class Format, class Transform, uint32_t Bytes>
 class RowScan {
  public:
@@ -14,94 +31,96 @@ class RowScan {
 
   /// A block with no more allowed columns than this is cheaper to read one by one.
   static constexpr uint32_t kFewColumns = 16;
-  /// Such columns are prefetched and listed, so that their trips to memory overlap.
-  static constexpr uint32_t kListSize = 256;
 
   DECODEKIT_SIMD RowScan(const Bits* logits, const RowTransform<Transform>& transform,
-                         uint32_t* list, uint64_t ahead)
-      : logits_(logits), transform_(transform), list_(list), ahead_(ahead) {}
+                         ColumnList& list)
+      : logits_(logits), transform_(transform), list_(list) {}
 
   /// Few blocks of a long row can beat the best so far, and the others need no look at the mask.
-  [[nodiscard]] DECODEKIT_SIMD bool may_win(Range block) const {
-    if (!kIsPlain || block.size() < kBlockColumns || is_none(best_)) return true;
-    prefetch_lines(logits_ + block.begin, kBlockColumns * sizeof(Bits), ahead_);
-    return holds_higher<Format, Bytes>(logits_ + block.begin, best_.key);
+  [[nodiscard]] DECODEKIT_SIMD bool may_win(Range block, uint64_t ahead) const {
+    return !kIsPlain || may_win<Format>(logits_ + block.begin, block, ahead);
   }
 
-  DECODEKIT_SIMD void add(Range block, NoMask mask) { add_dense(block, mask); }
+  DECODEKIT_SIMD void add(Range block, NoMask mask, uint64_t ahead) {
+    if (may_win(block, ahead)) add_dense<Format>(logits_ + block.begin, block, mask, ahead);
+  }
 
-  DECODEKIT_SIMD void add(Range block, const MaskBlock& mask) {
-    if (allows_none(mask)) return;
+  /// Returns whether the block was dense.
+  DECODEKIT_SIMD bool add(Range block, const MaskBlock& mask, uint64_t ahead) {
     const uint32_t allowed = count_allowed(mask);
-    if (allowed <= block.size() * kFewColumns / kBlockColumns) return add_sparse(block, mask);
-    if constexpr (kIsPlain) {
-      add_dense(block, mask);
-    } else {
-      add_transformed(block, mask, allowed);
+    if (allowed <= block.size() * kFewColumns / kBlockColumns) {
+      list_.add(block.begin, MaskBlock{mask});
+      return false;
     }
+    if constexpr (kIsPlain) {
+      add_dense<Format>(logits_ + block.begin, block, mask, ahead);
+    } else {
+      add_transformed(block, mask, allowed, ahead);
+    }
+    return true;
+  }
+
+  /// Takes the sparse columns at the front, and returns where they end. The list then has room
+  /// for a block.
+  DECODEKIT_SIMD uint32_t add_sparse(Range columns, const RowMask& mask) {
+    if (list_.is_full()) read_list();
+    return mask.list_sparse(columns, list_);
   }
 
   DECODEKIT_SIMD Candidate finish() {
-    read_list();
+    if (list_.begin() != list_.end()) read_list();
     return best_;
   }
 
  private:
   static constexpr bool kIsPlain = std::is_same_v<Transform, NoTransform>;
 
-  [[nodiscard]] DECODEKIT_SIMD uint32_t key_of(uint32_t column) const {
-    return column_key<Format>(transform_, load(logits_ + column), column);
+  template <class Of>
+  DECODEKIT_SIMD bool may_win(const typename Of::Bits* values, Range block, uint64_t ahead) const {
+    if (block.size() < kBlockColumns || best_.key == 0) return true;
+    const int32_t tie = block.begin < best_.column ? 1 : 0;
+    return holds_higher<Of, Bytes>(values, lane_key_of(Of{}, best_.key) - tie, ahead);
+  }
+
+  template <class Of, class Mask>
+  DECODEKIT_SIMD void add_dense(const typename Of::Bits* values, Range block, const Mask& mask,
+                                uint64_t ahead) {
+    const uint32_t i = best_in_block<Of, Bytes>(values, block.size(), mask, ahead);
+    best_ = better(best_, {Of::order_key(load(values + i)), block.begin + i});
   }
 
   DECODEKIT_SIMD void read_list() {
-    for (uint32_t i = 0; i < listed_; ++i) best_ = better(best_, {key_of(list_[i]), list_[i]});
-    listed_ = 0;
-  }
-
-  DECODEKIT_SIMD void add_sparse(Range block, const MaskBlock& mask) {
-    if (listed_ + kFewColumns > kListSize) read_list();
-    for_each_allowed(mask, block.size(), [&](uint32_t column) {
-      prefetch(logits_ + block.begin + column);
-      list_[listed_++] = block.begin + column;
-    });
-  }
-
-  template <class Mask>
-  DECODEKIT_SIMD void add_dense(Range block, const Mask& mask) {
-    if (!may_win(block)) return;
-    const Bits* logits = logits_ + block.begin;
-    const uint32_t column =
-        block.begin + best_in_block<Format, Bytes>(logits, block.size(), mask, ahead_);
-    best_ = better(best_, {key_of(column), column});
+    best_ = better(best_, best_listed<Format>(logits_, transform_, list_));
+    list_.clear();
   }
 
   /// A caller's transform sees each allowed logit once, and no other.
-  DECODEKIT_SIMD void add_transformed(Range block, const MaskBlock& mask, uint32_t allowed) {
-    prefetch_lines(logits_ + block.begin, block.size() * sizeof(Bits), ahead_);
-    if (allowed < kBlockColumns) {
-      return for_each_allowed(mask, block.size(), [&](uint32_t i) {
-        best_ = better(best_, {key_of(block.begin + i), block.begin + i});
-      });
-    }
-    // A loop without branches, which the compiler vectorises if the transform lets it.
+  DECODEKIT_SIMD void add_transformed(Range block, const MaskBlock& mask, uint32_t allowed,
+                                      uint64_t ahead) {
     const Bits* logits = logits_ + block.begin;
-    uint32_t keys[kBlockColumns];
-    uint32_t highest = 0;
-    for (uint32_t i = 0; i < kBlockColumns; ++i) {
-      keys[i] = column_key<Format>(transform_, load(logits + i), block.begin + i);
-      highest = larger(highest, keys[i]);
+    prefetch_lines(logits, block.size() * sizeof(Bits), ahead);
+    uint32_t values[kBlockColumns];
+    const auto transform = [&](uint32_t i) DECODEKIT_SIMD_LAMBDA {
+      const auto value = bit_cast<float>(format::widen(Format{}, load(logits + i)));
+      const auto column = static_cast<int32_t>(transform_.first_column + block.begin + i);
+      values[i] = bit_cast<uint32_t, float>(transform_.transform(value, transform_.row, column));
+    };
+    if (allowed == kBlockColumns) {
+      // The compiler vectorises this loop if the transform lets it.
+      for (uint32_t i = 0; i < kBlockColumns; ++i) transform(i);
+    } else {
+      using V = Simd<uint32_t, Bytes>;
+      DECODEKIT_SIMD_UNROLL
+      for (uint32_t i = 0; i < kBlockColumns; i += V::kLanes)
+        V::all(format::Fp32::kLowest).store(values + i);
+      for_each_allowed(mask, block.size(), transform);
     }
-    if (highest <= best_.key) return;
-    uint32_t i = 0;
-    while (keys[i] != highest) ++i;
-    best_ = {highest, block.begin + i};
+    if (may_win<format::Fp32>(values, block, 0)) add_dense<format::Fp32>(values, block, mask, 0);
   }
 
   const Bits* logits_;
   const RowTransform<Transform>& transform_;
-  uint32_t* list_;
-  uint64_t ahead_;
-  uint32_t listed_ = 0;
+  ColumnList& list_;
   Candidate best_ = no_candidate();
 };
 
@@ -110,35 +129,37 @@ struct Scan {
   template <uint32_t Bytes, class Job>
   static DECODEKIT_SIMD void run(const Job& job, Range positions, Range columns,
                                  Candidate* winners) {
-    const LookAhead ahead{job.logits, job.positions, job.cols};
-    for (uint32_t position = positions.begin; position < positions.end; ++position) {
+    const auto scan = [&](uint32_t position, const typename Job::Bits*,
+                          uint64_t to_later_row) DECODEKIT_SIMD_LAMBDA {
       const auto row = locate(job, position);
-      *winners++ = row.cols == 0
-                       ? no_candidate()
-                       : scan_row<Bytes>(job, row, columns, ahead.bytes_from(row.logits, position));
-    }
+      *winners++ = row.cols == 0 ? no_candidate()
+                                 : scan_row<Bytes>(job, position, row, columns, to_later_row);
+    };
+    for_each_row(job.logits, job.positions, job.cols, positions, scan);
   }
 
   template <uint32_t Bytes, class Job, class Row>
-  static DECODEKIT_SIMD Candidate scan_row(const Job& job, const Row& row, Range columns,
-                                           uint64_t ahead) {
-    using Format = typename Job::Format;
-    if constexpr (std::is_same_v<Job, ArgmaxJob<Format>>) {
-      // A short row has no time to spare for the bookkeeping of a long one.
-      if (job.cols <= kBlockColumns) {
-        const uint32_t column = best_in_block<Format, Bytes>(row.logits, job.cols, NoMask{}, ahead);
-        return {Format::order_key(load(row.logits + column)), column};
-      }
-    }
-    using Scanner = RowScan<Format, typename Job::Transform, Bytes>;
-    uint32_t list[Scanner::kListSize];
+  static DECODEKIT_SIMD Candidate scan_row(const Job& job, uint32_t position, const Row& row,
+                                           Range columns, uint64_t to_later_row) {
+    using Scanner = RowScan<typename Job::Format, typename Job::Transform, Bytes>;
+    ColumnList list{row.logits, sizeof(*row.logits)};
     const auto transform = row_transform(job, row);
-    Scanner scanner{row.logits, transform, list, ahead};
-    for (uint32_t first = columns.begin; first < columns.end; first += kBlockColumns) {
-      const Range block = columns.from(first, kBlockColumns);
-      // Under a token map the mask costs more to read than the logits.
-      if (has_token_map(job.masks) && !scanner.may_win(block)) continue;
-      scanner.add(block, mask_block(job.masks, row.mask, block));
+    Scanner scanner{row.logits, transform, list};
+    if constexpr (std::is_same_v<decltype(job.masks), NoMask>) {
+      for_each_block<typename Job::Bits>(columns, to_later_row, SkipNothing{},
+                                         [&](Range block, uint64_t ahead) DECODEKIT_SIMD_LAMBDA {
+                                           scanner.add(block, NoMask{}, ahead);
+                                           return true;
+                                         });
+    } else {
+      const RowMask mask{job, position, row.mask, Bytes};
+      for_each_block<typename Job::Bits>(
+          columns, to_later_row,
+          [&](Range rest) DECODEKIT_SIMD_LAMBDA { return scanner.add_sparse(rest, mask); },
+          [&](Range block, uint64_t ahead) DECODEKIT_SIMD_LAMBDA {
+            if (mask.seems_dense(block) && !scanner.may_win(block, ahead)) return true;
+            return scanner.add(block, mask.block(block), ahead);
+          });
     }
     return scanner.finish();
   }

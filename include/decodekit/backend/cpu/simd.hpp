@@ -7,7 +7,8 @@
 #include "decodekit/core/integers.hpp"
 
 // Vector code gets its instruction set from the entry point that it is inlined into.
-#define DECODEKIT_SIMD inline __attribute__((always_inline))
+#define DECODEKIT_SIMD_LAMBDA __attribute__((always_inline))
+#define DECODEKIT_SIMD inline DECODEKIT_SIMD_LAMBDA
 
 // nvcc warns of the pragma.
 #if defined(__NVCC__)
@@ -20,6 +21,15 @@ namespace decodekit::detail::cpu {
 
 /// The width that every 64-bit processor has.
 inline constexpr uint32_t kNarrowestVector = 16;
+
+/// Whether vectors this wide can pick and shift lanes by amounts known only at run time.
+#if defined(__x86_64__)
+template <uint32_t Bytes>
+inline constexpr bool kPicksLanes = Bytes > kNarrowestVector;
+#else
+template <uint32_t Bytes>
+inline constexpr bool kPicksLanes = true;
+#endif
 
 /// A struct, because compilers warn of a bare vector in a function built for narrower ones.
 template <class T, uint32_t Bytes>
@@ -45,10 +55,15 @@ struct Simd {
   /// The low bits of `value` in every lane.
   template <class Integer>
   static DECODEKIT_SIMD Simd all(Integer value) {
-    // g++ makes a broadcast of this loop, but fills `Native{} + value` lane by lane.
-    T repeated[kLanes];
-    for (T& lane : repeated) lane = static_cast<T>(value);
-    return load(repeated);
+    if constexpr (sizeof(T) == 1) {
+      // g++ would turn the loop below into a memset.
+      return Simd<uint32_t, Bytes>::all(static_cast<uint8_t>(value) * 0x01010101U).template as<T>();
+    } else {
+      // g++ makes a broadcast of this loop, but fills `Native{} + value` lane by lane.
+      T repeated[kLanes];
+      for (T& lane : repeated) lane = static_cast<T>(value);
+      return load(repeated);
+    }
   }
 
   /// The constant whose lane `i` is `Rule::at(i)`.
@@ -70,11 +85,6 @@ struct Simd {
     return Converted{__builtin_convertvector(lanes, typename Converted::Native)};
   }
 
-  /// Each lane filled with its top bit.
-  [[nodiscard]] DECODEKIT_SIMD Simd signs() const {
-    return (as<std::make_signed_t<T>>() >> (kLaneBits - 1)).template as<T>();
-  }
-
   DECODEKIT_SIMD Simd operator+(const Simd& other) const { return {lanes + other.lanes}; }
   DECODEKIT_SIMD Simd operator-(const Simd& other) const { return {lanes - other.lanes}; }
   DECODEKIT_SIMD Simd operator&(const Simd& other) const { return {lanes & other.lanes}; }
@@ -83,6 +93,8 @@ struct Simd {
   DECODEKIT_SIMD Simd operator~() const { return {~lanes}; }
   DECODEKIT_SIMD Simd operator<<(uint32_t by) const { return {lanes << by}; }
   DECODEKIT_SIMD Simd operator>>(uint32_t by) const { return {lanes >> by}; }
+  DECODEKIT_SIMD Simd operator<<(const Simd& by) const { return {lanes << by.lanes}; }
+  DECODEKIT_SIMD Simd operator>>(const Simd& by) const { return {lanes >> by.lanes}; }
 
   Native lanes;
 
@@ -119,6 +131,13 @@ DECODEKIT_SIMD V equal(const V& a, const V& b) {
   return V::load(&same);
 }
 
+/// The same where `a` is less than `b`.
+template <class V>
+DECODEKIT_SIMD V less(const V& a, const V& b) {
+  const auto below = a.lanes < b.lanes;
+  return V::load(&below);
+}
+
 /// The bits of `ones` where `choice` is set, and of `zeros` elsewhere.
 template <class V>
 DECODEKIT_SIMD V blend(const V& choice, const V& ones, const V& zeros) {
@@ -130,15 +149,30 @@ struct Partner {
   static constexpr uint64_t at(uint64_t lane) { return lane ^ Distance; }
 };
 
-// By a vector of lane numbers, because nvcc garbles a pack expansion in a builtin's arguments.
-template <uint32_t Distance, class V>
-DECODEKIT_SIMD V swap_lanes(const V& v) {
-  const V partners = V::template table<Partner<Distance>>();
+/// Lane `i` is lane `numbers[i] % kLanes` of `v`. Constant numbers come as a vector too, because
+/// nvcc garbles a pack expansion in a builtin's arguments.
+template <class V>
+DECODEKIT_SIMD V pick_lanes(const V& v, const V& numbers) {
 #if defined(__clang__)
-  return {__builtin_shufflevector(v.lanes, partners.lanes)};
+  return {__builtin_shufflevector(v.lanes, numbers.lanes)};
 #else
-  return {__builtin_shuffle(v.lanes, partners.lanes)};
+  return {__builtin_shuffle(v.lanes, numbers.lanes)};
 #endif
+}
+
+/// Swaps the lanes whose numbers differ by the bit `Distance`.
+template <uint32_t Distance, class T, uint32_t Bytes>
+DECODEKIT_SIMD Simd<T, Bytes> swap_lanes(const Simd<T, Bytes>& v) {
+  constexpr uint32_t kApart = Distance * sizeof(T);
+  if constexpr (kApart >= sizeof(uint32_t)) {
+    using Words = Simd<uint32_t, Bytes>;
+    const Words partners = Words::template table<Partner<kApart / sizeof(uint32_t)>>();
+    return pick_lanes(v.template as<uint32_t>(), partners).template as<T>();
+  } else {
+    // By shifts, since SSE2 cannot shuffle narrow lanes.
+    const auto pairs = v.template as<std::conditional_t<kApart == 1, uint16_t, uint32_t>>();
+    return (pairs << 8 * kApart | pairs >> 8 * kApart).template as<T>();
+  }
 }
 
 /// The largest lane, in every lane.
@@ -150,6 +184,15 @@ DECODEKIT_SIMD V overall_max(const V& v) {
   } else {
     return overall_max<V, Distance / 2>(paired);
   }
+}
+
+/// The OR of all 64-bit parts.
+template <class T, uint32_t Bytes>
+DECODEKIT_SIMD uint64_t overall_or(const Simd<T, Bytes>& v) {
+  auto parts = v.template as<uint64_t>();
+  if constexpr (Bytes > 32) parts = parts | swap_lanes<4>(parts);
+  if constexpr (Bytes > 16) parts = parts | swap_lanes<2>(parts);
+  return (parts | swap_lanes<1>(parts)).lanes[0];
 }
 
 }  // namespace decodekit::detail::cpu

@@ -1,0 +1,79 @@
+// The order in which a kernel takes the blocks of a row.
+#pragma once
+
+#include "decodekit/backend/cpu/prefetch.hpp"
+#include "decodekit/backend/cpu/processor.hpp"
+
+namespace decodekit::detail::cpu {
+
+/// Some columns that a kernel goes through from front to back.
+class Stream {
+ public:
+  Stream() = default;
+  DECODEKIT_SIMD Stream(Range columns, uint32_t column_bytes, uint32_t distance,
+                        uint64_t to_later_row)
+      : rest(columns),
+        turn_(columns.end - smaller(columns.size(), distance / column_bytes)),
+        distance_(distance),
+        past_turn_(to_later_row - uint64_t{turn_ - columns.begin} * column_bytes) {}
+
+  /// How many bytes past a column to prefetch: along the stream, and then along the same columns
+  /// of a later row.
+  [[nodiscard]] DECODEKIT_SIMD uint64_t ahead_of(uint32_t column) const {
+    return column < turn_ ? distance_ : past_turn_;
+  }
+
+  Range rest;
+
+ private:
+  uint32_t turn_;
+  uint32_t distance_;
+  uint64_t past_turn_;
+};
+
+inline constexpr uint32_t kStreams = 4;
+
+__attribute__((noinline)) inline void split_into_streams(Range columns, uint32_t column_bytes,
+                                                         uint64_t to_later_row, Stream* streams) {
+  // The first comes last, since they are taken from the back.
+  for (uint32_t i = 0; i < kStreams; ++i) {
+    streams[i] = {columns.part(kStreams - 1 - i, kStreams, kBlockColumns), column_bytes,
+                  kLookAheadBytes / kStreams, to_later_row};
+  }
+}
+
+struct SkipNothing {
+  DECODEKIT_SIMD uint32_t operator()(Range rest) const { return rest.begin; }
+};
+
+/// Calls `take(block, ahead)` for the blocks of some columns, except for those at the front of
+/// `rest` that `skip(rest)` passes over. A core gets more from memory when it follows several
+/// streams, so the parts of a long row take turns, whenever `take` says that it went through a
+/// block in full.
+template <class Element, class Skip, class Take>
+DECODEKIT_SIMD void for_each_block(Range columns, uint64_t to_later_row, Skip skip, Take take) {
+  // Shorter streams end before the processor has picked them up.
+  constexpr uint32_t kStreamBytes = 3 * kLookAheadBytes;
+  Stream stream{columns, sizeof(Element), kLookAheadBytes, to_later_row};
+  Stream waiting[kStreams];
+  uint32_t waiters = 0;
+  if (columns.size() >= kStreams * kStreamBytes / sizeof(Element)) {
+    split_into_streams(columns, sizeof(Element), to_later_row, waiting);
+    waiters = kStreams - 1;
+    stream = waiting[waiters];
+  }
+  for (uint32_t next = 0;;) {
+    const Range block = stream.rest.from(skip(stream.rest), kBlockColumns);
+    stream.rest.begin = block.end;
+    const bool has_streamed = block.size() > 0 && take(block, stream.ahead_of(block.begin));
+    if (stream.rest.size() == 0) {
+      if (waiters == 0) return;
+      stream = waiting[--waiters];
+    } else if (has_streamed && waiters > 0) {
+      next = next < waiters ? next : 0;
+      std::swap(stream, waiting[next++]);
+    }
+  }
+}
+
+}  // namespace decodekit::detail::cpu
