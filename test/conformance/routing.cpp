@@ -103,9 +103,11 @@ TEST_CASE_METHOD(Supported, "route_tokens routes both slots that name one expert
 }
 
 TEST_CASE_METHOD(Supported, "route_tokens adds up the counts of many blocks", "[route_tokens]") {
-  // A share for each of 132 processors makes more batches of counts than are loaded at once.
+  // On 132 processors, 7 experts make more batches of counts than are loaded at once.
   Random random{3};
-  run(route(tabulate(132 * 64, 4, [&](auto...) { return random.between(-1, 6); }), 7));
+  const int64_t experts = GENERATE(7, 1100);
+  run(route(tabulate(132 * 128, 4, [&](auto...) { return random.between(-1, experts - 1); }),
+            experts));
 }
 
 TEST_CASE_METHOD(Supported, "route_tokens drops and reports a bad id", "[route_tokens][faults]") {

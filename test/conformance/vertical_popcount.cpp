@@ -51,7 +51,7 @@ TEST_CASE("vertical_popcount takes any positive tile height", "[vertical_popcoun
   PopcountCase call = random_popcount(random, 1000, 70);
   call.bits.layout = GENERATE(WordLayout::kRowMajor, WordLayout::kColumnMajor);
   call.rows_per_tile = GENERATE(as<int64_t>{}, 1, 31, 33, 128, 129, 999, 1000, 1001, INT64_MAX);
-  run(call);
+  run_all_tiles(call);
 }
 
 TEST_CASE("vertical_popcount counts tall matrices in both layouts", "[vertical_popcount][tall]") {
@@ -61,6 +61,42 @@ TEST_CASE("vertical_popcount counts tall matrices in both layouts", "[vertical_p
   call.rows_per_tile = GENERATE(32, 100, 3000);
   call.tile_major = call.bits.cols == 70;
   run(call);
+}
+
+TEST_CASE("vertical_popcount matches the oracle on a sweep of large matrices",
+          "[vertical_popcount][sweep][tall]") {
+  // These are too large for the kernel of least latency, at least on a device of few processors.
+  sweep(40, [](Random& random) {
+    const int64_t cols = random.one_in(4) ? 256 : random.size(20, 1500);
+    const int64_t rows = random.between(42'000, 60'000) / ((cols + 31) / 32);
+    PopcountCase call = random_popcount(random, rows, cols);
+    call.bits = random.bits_case(rows, cols);
+    if (random.one_in(4)) call.earlier_totals = counting(cols);
+    if (!random.one_in(6)) call.rows_per_tile = random.size(16, 3000);
+    call.tile_major = random.one_in(3);
+    call.out = random.placement();
+    run(call);
+  });
+}
+
+TEST_CASE("vertical_popcount streams wide rows for every height of tile",
+          "[vertical_popcount][tall]") {
+  Random random{8};
+  PopcountCase call = random_popcount(random, 3072, 1000);
+  call.bits.layout = WordLayout::kRowMajor;
+  // With 32, every column of the partials starts on a sector.
+  call.rows_per_tile = GENERATE(31, 32, 50, 128, 300, 700, 2000);
+  call.tile_major = GENERATE(false, true);
+  run(call);
+}
+
+TEST_CASE("vertical_popcount streams narrow rows of ones without overflow",
+          "[vertical_popcount][tall]") {
+  PopcountCase call = popcount_of(Table{140'000, 7, kAllOnes}, 200);
+  call.bits.layout = WordLayout::kRowMajor;
+  // The most that 8 bits are used for, and more than 16 bits hold.
+  call.rows_per_tile = GENERATE(64, 66'000);
+  CHECK(run(call).totals == repeated(200, 140'000));
 }
 
 TEST_CASE("vertical_popcount reads no gap that pads a row to a vector",

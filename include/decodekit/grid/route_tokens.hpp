@@ -7,7 +7,6 @@
 
 #include "decodekit/core/jobs/routing.hpp"
 #include "decodekit/grid/place.hpp"
-#include "decodekit/warp/vertical_popcount.hpp"
 
 namespace decodekit {
 namespace detail {
@@ -28,6 +27,25 @@ struct RouteParams {
   RoutePlan plan;
   RouteJob<Id> job;
 };
+
+/// Transposes the 32 x 32 bits of a warp: bit `r` of lane `c`'s result is bit `c` of lane `r`.
+template <class Lanes>
+DECODEKIT_LANE_FUNCTION uint32_t transpose_bits(Lanes lanes, uint32_t word) {
+  DECODEKIT_UNROLL
+  for (uint32_t size = kWarpLanes / 2; size > 0; size /= 2) {
+    // Partners swap the off-diagonal blocks of this size.
+    const uint32_t kept = kAllBits / ((1U << size) + 1) << (lanes.rank & size);
+    const uint32_t other = Lanes::shuffle(word, lane_of(lanes) ^ size);
+    word = choose_bits(kept, word, funnel_shift(other, other, 2 * (lanes.rank & size) - size));
+  }
+  return word;
+}
+
+/// Spares the usual multiples a division.
+DECODEKIT_FUNCTION uint32_t padded(uint32_t count, uint32_t multiple) {
+  const bool is_power_of_two = (multiple & (multiple - 1)) == 0;
+  return is_power_of_two ? (count + multiple - 1) & (0 - multiple) : round_up(count, multiple);
+}
 
 /// The ids of `Count` pairs that lie `Spacing` apart, with -1 for those at or past `end`.
 template <uint32_t Count, uint32_t Spacing, class Id>
@@ -167,7 +185,7 @@ struct RouteKernel {
       const uint32_t earlier = is_expert ? shared.counts[expert] : 0;
       const uint32_t others = is_expert ? shared.counts[kOthers + expert] : 0;
       const uint32_t count = params.plan.batch_counts != nullptr ? others : earlier + others;
-      const uint32_t run = job.run_multiple == 1 ? count : round_up(count, job.run_multiple);
+      const uint32_t run = padded(count, job.run_multiple);
       const uint32_t through_lane = Lanes::inclusive_sum(run);
       if (lane == kWarpLanes - 1) shared.warp_sums[warp_of(lanes)] = through_lane;
       Lanes::barrier();
@@ -238,11 +256,10 @@ struct RouteKernel {
     for (uint32_t expert = place.part * kWarps + warp_of(lanes); expert < job.ids.experts;
          expert += place.parts * kWarps) {
       const uint32_t used = shared.counts[kOthers + expert];
+      const uint32_t run_end = padded(used, job.run_multiple);
       DECODEKIT_UNROLL_BY(1)
-      for (uint32_t i = used + lane_of(lanes); i < round_up(used, job.run_multiple);
-           i += kWarpLanes) {
+      for (uint32_t i = used + lane_of(lanes); i < run_end; i += kWarpLanes)
         job.permutation[i] = -1;
-      }
     }
   }
 

@@ -55,20 +55,31 @@ constexpr uint32_t passes_in_many_waves(bool skips, uint64_t waves) {
 using TinyPopcountTile = Tile<128, 1>;
 using SmallPopcountTile = Tile<256, 4>;
 using LargePopcountTile = Tile<256, 8>;
-using RowMajorPopcountTile = Tile<512, 8>;
-/// A small row-major matrix is read a word at a time, since the cache absorbs the waste.
-inline constexpr uint64_t kMaxStridedWords = 1 << 17;
-/// Taller tiles are shared between warps, so that a few tall ones still fill the device.
+using StreamTile = Tile<256, 16>;
+using DeepStreamTile = Tile<512, 32>;
+/// Up to this many words for each processor, and this many partials of tiles over 32 rows, a
+/// popcount is bound by latency.
+inline constexpr uint32_t kSmallPopcountWords = 20'000;
+inline constexpr uint32_t kMaxSummedPartials = 300;
+/// Up to this many words for each processor, the warps of a stream take only a step or two.
+inline constexpr uint32_t kShortStreamWords = 8192;
+/// A taller piece is worth adding up bitwise before its columns are counted.
 inline constexpr uint32_t kMaxPieceRows = 128;
 
 // Routing.
 
 using PackTile = Tile<128, 8>;
+using WidePackTile = Tile<64, 32>;
 using CountTile = Tile<512, 8>;
 using RouteTile = Tile<256, 8>;
 using DeepRouteTile = Tile<256, 16>;
+using ManyExpertsRouteTile = Tile<512, 8>;
 /// Above this, a second launch costs less than having every block count every pair.
-inline constexpr uint32_t kMaxPairsInOneLaunch = 12288;
-inline constexpr uint32_t kBatchShift = 3;
+constexpr uint32_t max_pairs_in_one_launch(uint32_t experts) {
+  return 12288 + 20 * distance_to(experts, 256);
+}
+/// A pass over a batch's pairs takes as long as this many over the batches' counts, since part of
+/// the batch is counted twice.
+inline constexpr uint32_t kCountingCost = 2;
 
 }  // namespace decodekit::detail::tuning

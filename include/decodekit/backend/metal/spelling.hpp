@@ -104,6 +104,7 @@ class Speller {
   DECODEKIT_SPELL(detail::CombineKernel)
   DECODEKIT_SPELL(detail::CountKernel)
   DECODEKIT_SPELL(detail::PackKernel)
+  DECODEKIT_SPELL(detail::PopcountKernel)
 #undef DECODEKIT_SPELL
 
   template <int Threads, int Items>
@@ -136,9 +137,9 @@ class Speller {
     return instance("detail::GatherKernel", Type<Copy>{}, Type<TileShape>{}, Length);
   }
 
-  template <class TileShape, uint32_t Words>
-  std::string of(Type<PopcountKernel<TileShape, Words>> /*type*/) {
-    return instance("detail::PopcountKernel", Type<TileShape>{}, Words);
+  template <class TileShape, uint32_t Depth, class Count>
+  std::string of(Type<StreamPopcountKernel<TileShape, Depth, Count>> /*type*/) {
+    return instance("detail::StreamPopcountKernel", Type<TileShape>{}, Depth, Type<Count>{});
   }
 
   template <class Id, class TileShape, uint32_t Digits>
