@@ -15,20 +15,21 @@ List extremes_of(Type type) {
   return values;
 }
 
-TEST_CASE("a later block wins only with a higher value", "[cpu][argmax]") {
+TEST_CASE("a later column wins only with a higher value", "[cpu][argmax]") {
   const Type type =
       GENERATE(Type::kFp32, Type::kFp16, Type::kBf16, Type::kInt32, Type::kFp8E4M3, Type::kFp8E5M2);
   const List values = extremes_of(type);
   const int64_t count = size_of(values);
   // Short rows and long ones have a kernel each.
-  const int64_t cols = GENERATE(420, 2304);
-  // A row for each pair: one value throughout, and the other once in the second block.
+  const int64_t cols = GENERATE(256, 700);
+  // A row for each pair: one value throughout, and the other once towards the end.
   run(on_logits<ArgmaxCase>(type, tabulate(count * count, cols, [&](int64_t row, int64_t col) {
-                              return at(values, col == 256 + row ? row % count : row / count);
+                              return at(values,
+                                        col == cols - 1 - 3 * row / 2 ? row % count : row / count);
                             })));
 }
 
-TEST_CASE("a tie between the streams of a row goes to the first", "[cpu][argmax]") {
+TEST_CASE("a tie between the streams of a row goes to the first", "[cpu][argmax][select_tokens]") {
   const Type type = GENERATE(Type::kFp32, Type::kBf16, Type::kInt32, Type::kFp8E4M3);
   const int64_t cols = 51'200 / bytes_of(type);
   const List values = extremes_of(type);
@@ -38,6 +39,19 @@ TEST_CASE("a tie between the streams of a row goes to the first", "[cpu][argmax]
   for (int64_t row = 0; row < logits.rows; ++row)
     logits(row, cols / 8) = logits(row, cols / 2) = at(values, row);
   run(on_logits<ArgmaxCase>(type, logits));
+  if (type == Type::kFp32 || type == Type::kBf16)
+    run(on_logits<SelectCase>(type, logits, Table{logits.rows, cols / 32, kAllOnes}));
+}
+
+TEST_CASE("rows that take turns as streams keep their own results", "[cpu][argmax]") {
+  const int64_t cols = GENERATE(200, 300);
+  constexpr int64_t kRows = 403;
+  const List peaks = tabulate(1, kRows, [&](int64_t /*row*/, int64_t i) { return i % cols; }).cells;
+  auto call = on_logits<ArgmaxCase>(Type::kFp32, with_peaks(Type::kFp32, cols, peaks));
+  CHECK(run(call).tokens == peaks);
+  call.logits.map.flags = Integers{repeated(kRows, 1), 1};
+  at(call.logits.map.flags->values, 70) = call.logits.map.flags->values.back() = 0;
+  run(call);
 }
 
 TEST_CASE("every form of row map is followed past a batch of rows", "[cpu][row_maps]") {

@@ -1,18 +1,24 @@
 // The operations that pick tokens.
 #pragma once
 
-#include "decodekit/backend/cpu/scan.hpp"
-#include "decodekit/backend/cpu/short_rows.hpp"
+#include "decodekit/backend/cpu/masked_scan.hpp"
+#include "decodekit/backend/cpu/plain_scan.hpp"
 
 namespace decodekit::detail::cpu {
 
+template <class Format>
+void scan(const Processor& processor, const ArgmaxJob<Format>& job, Range positions, Range columns,
+          Candidate* winners) {
+  dispatch<LongRows>(processor.instructions, job, positions, columns, winners);
+}
+
 template <class Job>
-void scan(const Processor& processor, const Job& job, Range positions, Range columns,
+void scan(const Processor& processor, const Surveyed<Job>& job, Range positions, Range columns,
           Candidate* winners) {
   // AVX-512 brings fused multiply-adds, with which a transform would round differently.
   constexpr bool kTransforms = !std::is_same_v<typename Job::Transform, NoTransform>;
   constexpr auto kWidest = kTransforms ? InstructionSet::kAvx2 : InstructionSet::kAvx512;
-  dispatch<Scan, kWidest>(processor.instructions, job, positions, columns, winners);
+  dispatch<MaskedScan, kWidest>(processor.instructions, job, positions, columns, winners);
 }
 
 /// Calls `take(batch, winners)` for batches of `positions`, from any of about `tasks` tasks.
@@ -22,11 +28,10 @@ void find_winners(const Processor& processor, uint32_t tasks, const Job& job, Ra
   const TaskGrid grid = TaskGrid::of(tasks, positions.size(), job.cols);
   if (grid.pieces == 1) {
     processor.for_each_task(grid.tasks(), [&](uint32_t task) {
-      constexpr uint32_t kBatch = 64;
-      Candidate winners[kBatch];
+      Candidate winners[kRowBatch];
       const Range band = grid.rows(task, positions);
-      for (uint32_t first = band.begin; first < band.end; first += kBatch) {
-        const Range batch = band.from(first, kBatch);
+      for (uint32_t first = band.begin; first < band.end; first += kRowBatch) {
+        const Range batch = band.from(first, kRowBatch);
         scan(processor, job, batch, {0, job.cols}, winners);
         take(batch, winners);
       }
@@ -70,7 +75,7 @@ void execute(const Processor& processor, const Surveyed<SelectJob<Format, Transf
 
 template <class Format>
 void execute(const Processor& processor, const ArgmaxJob<Format>& job) {
-  if (!ShortRows::takes(job)) return pick_tokens(processor, job);
+  if (job.cols > kBlockColumns) return pick_tokens(processor, job);
   const uint32_t tasks = smaller(tasks_to_scan(processor, job, job.positions), job.positions);
   processor.for_each_task(tasks, [&](uint32_t task) {
     dispatch<ShortRows, InstructionSet::kAvx2>(processor.instructions, job,

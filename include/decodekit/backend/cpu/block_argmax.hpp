@@ -1,38 +1,73 @@
 // Finds the best column of one block of logits.
 #pragma once
 
+#include <limits>
+
 #include "decodekit/backend/cpu/formats.hpp"
 #include "decodekit/backend/cpu/mask_block.hpp"
 #include "decodekit/core/ordering.hpp"
 
 namespace decodekit::detail::cpu {
 
-/// Whether a whole block holds a lane key above `key`, allowed or not. Of sign-and-magnitude values
-/// the winner is an extreme of the raw bits, so only three vectors need their keys.
+/// Calls `take(start)` for vectors of `V` that cover at least one's worth of elements. The last
+/// overlaps the one before.
+template <class V, class Take>
+DECODEKIT_SIMD void for_each_vector(const void* data, uint64_t count, uint64_t ahead, Take take) {
+  constexpr uint64_t kSize = sizeof(typename V::Lane);
+  constexpr uint64_t kGroup = smaller<uint64_t>(2 * kCacheLine / kSize, 8 * V::kLanes);
+  uint64_t start = 0;
+  // Unrolled further, g++ would load each vector once for every use.
+  DECODEKIT_SIMD_NO_UNROLL
+  for (; start + kGroup <= count; start += kGroup) {
+    prefetch_lines(data, kGroup * kSize, ahead + start * kSize);
+    DECODEKIT_SIMD_UNROLL
+    for (uint64_t i = 0; i < kGroup; i += V::kLanes) take(start + i);
+  }
+  DECODEKIT_SIMD_NO_UNROLL
+  for (; start < count; start += V::kLanes) {
+    prefetch(data, ahead + start * kSize);
+    take(smaller<uint64_t>(start, count - V::kLanes));
+  }
+}
+
+/// Lane keys among which is the highest of some logits, allowed or not. Of sign-and-magnitude
+/// values the winner is an extreme of the raw bits, so only three vectors need their keys.
 template <class Format, uint32_t Bytes>
-DECODEKIT_SIMD bool holds_higher(const typename Format::Bits* logits, int32_t key, uint64_t ahead) {
+DECODEKIT_SIMD auto highest_keys(const typename Format::Bits* logits, uint32_t count,
+                                 uint64_t ahead) {
   using Bits = typename Format::Bits;
   using Keys = KeyLanes<Format, Bytes>;
-  using Key = typename Keys::Lane;
   Keys most_positive = Keys::load(logits);
   Keys least_negative = most_positive;
   auto most_negative = most_positive.template as<Bits>();  // For NaNs with a sign.
-  constexpr uint32_t kLine = kCacheLine / sizeof(Bits);
-  DECODEKIT_SIMD_UNROLL
-  for (uint64_t line = 0; line < kBlockColumns; line += kLine) {
-    prefetch(logits + line, ahead);
-    DECODEKIT_SIMD_UNROLL
-    for (uint64_t column = 0; column < kLine; column += Keys::kLanes) {
-      const Keys bits = Keys::load(logits + line + column);
-      most_positive = lane_max(most_positive, bits);
-      least_negative = lane_min(least_negative, bits);
-      most_negative = lane_max(most_negative, bits.template as<Bits>());
-    }
+  for_each_vector<Keys>(logits, count, ahead, [&](uint64_t start) DECODEKIT_SIMD_LAMBDA {
+    const Keys bits = Keys::load(logits + start);
+    most_positive = lane_max(most_positive, bits);
+    least_negative = lane_min(least_negative, bits);
+    most_negative = lane_max(most_negative, bits.template as<Bits>());
+  });
+  return lane_max(lane_max(lane_keys(Format{}, most_positive), lane_keys(Format{}, least_negative)),
+                  lane_keys(Format{}, most_negative.template as<typename Keys::Lane>()));
+}
+
+/// The lowest of the columns that have the highest key.
+template <class Key, class Bits, uint32_t Bytes>
+DECODEKIT_SIMD uint32_t best_lane(const Simd<Key, Bytes>& keys, const Simd<Bits, Bytes>& columns) {
+  // The columns are inverted, so that a maximum finds the lowest.
+  if constexpr (sizeof(Key) == sizeof(uint32_t)) {
+    const auto winners = equal(keys, overall_max(keys)).template as<Bits>();
+    return ~overall_max(winners & ~columns).lanes[0];
+  } else {
+    // A narrow key and its column share a lane of twice the width, and so one reduction.
+    using Pair = std::conditional_t<sizeof(Key) == 1, uint16_t, uint32_t>;
+    constexpr uint32_t kHalf = 8 * sizeof(Key);
+    const auto high = keys.template as<Pair>();
+    const auto low = (~columns).template as<Pair>();
+    const auto lower_half = Simd<Pair, Bytes>::all(low_bits(kHalf));
+    const auto even = (high << kHalf | (low & lower_half)).template as<std::make_signed_t<Pair>>();
+    const auto odd = ((high & ~lower_half) | low >> kHalf).template as<std::make_signed_t<Pair>>();
+    return static_cast<Bits>(~overall_max(lane_max(even, odd)).lanes[0]);
   }
-  const Keys keys =
-      lane_max(lane_max(lane_keys(Format{}, most_positive), lane_keys(Format{}, least_negative)),
-               lane_keys(Format{}, most_negative.template as<Key>()));
-  return overall_or(less(Keys::all(key), keys)) != 0;
 }
 
 /// The best allowed column of a block that has one.
@@ -72,10 +107,33 @@ DECODEKIT_SIMD uint32_t best_by_vectors(const typename Format::Bits* logits, uin
     take(start, starts);
   }
   if (last > 0) take(last, Columns::all(last));
-  // The columns are inverted, so that a maximum finds the lowest among the winners.
-  const Columns winners = equal(best, overall_max(best)).template as<Bits>();
-  const Columns inverted = ~(best_start + Columns::template table<LaneNumber>());
-  return static_cast<Bits>(~overall_max(winners & inverted).lanes[0]);
+  return best_lane(best, best_start + Columns::template table<LaneNumber>());
+}
+
+/// The first column that holds some bits, of which there is one.
+template <uint32_t Bytes, class Bits>
+DECODEKIT_SIMD uint32_t first_with_bits(const Bits* logits, uint32_t count, uint32_t bits) {
+  using V = Simd<Bits, Bytes>;
+  const V wanted = V::all(bits);
+  const V lanes = V::template table<LaneNumber>();
+  const uint32_t last = count - V::kLanes;
+  V found = equal(V::load(logits + last), wanted) & ~(lanes + V::all(last));
+  V inverted = ~lanes;
+  DECODEKIT_SIMD_UNROLL
+  for (uint64_t start = 0; start < last; start += V::kLanes) {
+    found = lane_max(found, equal(V::load(logits + start), wanted) & inverted);
+    inverted = inverted - V::all(V::kLanes);
+  }
+  return static_cast<Bits>(~overall_max(found).lanes[0]);
+}
+
+/// The first column with the highest lane key, once that is known.
+template <class Format, uint32_t Bytes>
+DECODEKIT_SIMD uint32_t first_with_key(const typename Format::Bits* logits, uint32_t count,
+                                       int32_t key) {
+  const std::optional<uint32_t> bits = only_bits(Format{}, key);
+  return bits ? first_with_bits<Bytes>(logits, count, *bits)
+              : best_by_vectors<Format, Bytes>(logits, count, NoMask{}, 0);
 }
 
 template <class Format, uint32_t Bytes, class Mask>

@@ -1,7 +1,7 @@
 // The order keys and the widening of core/format.hpp, a vector at a time.
 #pragma once
 
-#include <limits>
+#include <optional>
 
 #include "decodekit/backend/cpu/simd.hpp"
 #include "decodekit/core/format.hpp"
@@ -32,8 +32,17 @@ DECODEKIT_SIMD int32_t lane_key_of(FloatFormat<Bits, Largest> /*format*/, uint32
   return smaller<int32_t>(static_cast<int32_t>(order_key ^ format::Int32::kLowest), Largest + 1);
 }
 
-DECODEKIT_SIMD int32_t lane_key_of(format::Int32 /*format*/, uint32_t order_key) {
-  return static_cast<int32_t>(order_key ^ format::Int32::kLowest);
+/// The bits of the elements with a lane key, unless they can differ, as among zeros and NaNs.
+template <class Bits, uint32_t Largest>
+DECODEKIT_SIMD std::optional<uint32_t> only_bits(FloatFormat<Bits, Largest> /*format*/,
+                                                 int32_t key) {
+  if (key == 0 || key > int32_t{Largest}) return std::nullopt;
+  const auto bits = static_cast<uint32_t>(key);
+  return key < 0 ? FloatFormat<Bits, Largest>::kSignBit - bits : bits;
+}
+
+DECODEKIT_SIMD std::optional<uint32_t> only_bits(format::Int32 /*format*/, int32_t key) {
+  return static_cast<uint32_t>(key);
 }
 
 template <uint32_t Bytes>

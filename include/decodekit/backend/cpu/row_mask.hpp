@@ -86,10 +86,13 @@ class RowMask {
     if (!is_covered_ || !ascends_) return columns.begin;
     const uint32_t first = token_at(columns.begin);
     const uint32_t last = token_at(columns.end - 1);
-    const uint32_t limit = smaller(last / kWordBits + kBlockWords, mask_.tokens / kWordBits);
+    const uint32_t limit = last < mask_.tokens ? last / kWordBits + 1 : mask_.tokens / kWordBits;
     const uint32_t* words = mask_.words;
     uint32_t end = first / kWordBits;
     while (end + kBlockWords <= limit && all_equal(words + end, word)) end += kBlockWords;
+    if (end + kBlockWords > limit) {
+      while (end < limit && load(words + end) == word) ++end;
+    }
     end *= kWordBits;
     if (end > last) return columns.end;
     if (!is_mapped_) return columns.begin + distance_to(end, first) / kBlockColumns * kBlockColumns;

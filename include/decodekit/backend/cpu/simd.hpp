@@ -13,8 +13,10 @@
 // nvcc warns of the pragma.
 #if defined(__NVCC__)
 #define DECODEKIT_SIMD_UNROLL
+#define DECODEKIT_SIMD_NO_UNROLL
 #else
 #define DECODEKIT_SIMD_UNROLL _Pragma("GCC unroll 8")
+#define DECODEKIT_SIMD_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
 namespace decodekit::detail::cpu {

@@ -31,15 +31,11 @@ class Stream {
   uint64_t past_turn_;
 };
 
-inline constexpr uint32_t kStreams = 4;
-
-__attribute__((noinline)) inline void split_into_streams(Range columns, uint32_t column_bytes,
-                                                         uint64_t to_later_row, Stream* streams) {
-  // The first comes last, since they are taken from the back.
-  for (uint32_t i = 0; i < kStreams; ++i) {
-    streams[i] = {columns.part(kStreams - 1 - i, kStreams, kBlockColumns), column_bytes,
-                  kLookAheadBytes / kStreams, to_later_row};
-  }
+/// One of the `parts` of some columns, to be read in turns with kStreams - 1 others.
+DECODEKIT_SIMD Stream stream_of(Range columns, uint32_t number, uint32_t parts,
+                                uint32_t column_bytes, uint64_t to_later_row) {
+  return {columns.part(number, parts, kBlockColumns), column_bytes, kLookAheadBytes / kStreams,
+          to_later_row};
 }
 
 struct SkipNothing {
@@ -47,20 +43,17 @@ struct SkipNothing {
 };
 
 /// Calls `take(block, ahead)` for the blocks of some columns, except for those at the front of
-/// `rest` that `skip(rest)` passes over. A core gets more from memory when it follows several
-/// streams, so the parts of a long row take turns, whenever `take` says that it went through a
-/// block in full.
+/// `rest` that `skip(rest)` passes over. The parts of a long row are streams, which take turns
+/// whenever `take` says that it went through a block in full.
 template <class Element, class Skip, class Take>
 DECODEKIT_SIMD void for_each_block(Range columns, uint64_t to_later_row, Skip skip, Take take) {
-  // Shorter streams end before the processor has picked them up.
-  constexpr uint32_t kStreamBytes = 3 * kLookAheadBytes;
   Stream stream{columns, sizeof(Element), kLookAheadBytes, to_later_row};
-  Stream waiting[kStreams];
+  Stream waiting[kStreams - 1];
   uint32_t waiters = 0;
-  if (columns.size() >= kStreams * kStreamBytes / sizeof(Element)) {
-    split_into_streams(columns, sizeof(Element), to_later_row, waiting);
-    waiters = kStreams - 1;
-    stream = waiting[waiters];
+  if (fills_streams(uint64_t{columns.size()} * sizeof(Element))) {
+    stream = stream_of(columns, 0, kStreams, sizeof(Element), to_later_row);
+    for (; waiters < kStreams - 1; ++waiters)
+      waiting[waiters] = stream_of(columns, waiters + 1, kStreams, sizeof(Element), to_later_row);
   }
   for (uint32_t next = 0;;) {
     const Range block = stream.rest.from(skip(stream.rest), kBlockColumns);

@@ -41,10 +41,6 @@ class RowScan {
     return !kIsPlain || may_win<Format>(logits_ + block.begin, block, ahead);
   }
 
-  DECODEKIT_SIMD void add(Range block, NoMask mask, uint64_t ahead) {
-    if (may_win(block, ahead)) add_dense<Format>(logits_ + block.begin, block, mask, ahead);
-  }
-
   /// Returns whether the block was dense.
   DECODEKIT_SIMD bool add(Range block, const MaskBlock& mask, uint64_t ahead) {
     const uint32_t allowed = count_allowed(mask);
@@ -77,13 +73,14 @@ class RowScan {
 
   template <class Of>
   DECODEKIT_SIMD bool may_win(const typename Of::Bits* values, Range block, uint64_t ahead) const {
-    if (block.size() < kBlockColumns || best_.key == 0) return true;
+    if (block.size() < kBlockColumns || is_none(best_)) return true;
     const int32_t tie = block.begin < best_.column ? 1 : 0;
-    return holds_higher<Of, Bytes>(values, lane_key_of(Of{}, best_.key) - tie, ahead);
+    const auto to_beat = KeyLanes<Of, Bytes>::all(lane_key_of(Of{}, best_.key) - tie);
+    return overall_or(less(to_beat, highest_keys<Of, Bytes>(values, kBlockColumns, ahead))) != 0;
   }
 
-  template <class Of, class Mask>
-  DECODEKIT_SIMD void add_dense(const typename Of::Bits* values, Range block, const Mask& mask,
+  template <class Of>
+  DECODEKIT_SIMD void add_dense(const typename Of::Bits* values, Range block, const MaskBlock& mask,
                                 uint64_t ahead) {
     const uint32_t i = best_in_block<Of, Bytes>(values, block.size(), mask, ahead);
     best_ = better(best_, {Of::order_key(load(values + i)), block.begin + i});
@@ -124,8 +121,8 @@ class RowScan {
   Candidate best_ = no_candidate();
 };
 
-/// The kernel of argmax and select_tokens: the best among `columns` for each of `positions`.
-struct Scan {
+/// The best allowed among `columns` for each of `positions`.
+struct MaskedScan {
   template <uint32_t Bytes, class Job>
   static DECODEKIT_SIMD void run(const Job& job, Range positions, Range columns,
                                  Candidate* winners) {
@@ -141,26 +138,18 @@ struct Scan {
   template <uint32_t Bytes, class Job, class Row>
   static DECODEKIT_SIMD Candidate scan_row(const Job& job, uint32_t position, const Row& row,
                                            Range columns, uint64_t to_later_row) {
-    using Scanner = RowScan<typename Job::Format, typename Job::Transform, Bytes>;
     ColumnList list{row.logits, sizeof(*row.logits)};
     const auto transform = row_transform(job, row);
-    Scanner scanner{row.logits, transform, list};
-    if constexpr (std::is_same_v<decltype(job.masks), NoMask>) {
-      for_each_block<typename Job::Bits>(columns, to_later_row, SkipNothing{},
-                                         [&](Range block, uint64_t ahead) DECODEKIT_SIMD_LAMBDA {
-                                           scanner.add(block, NoMask{}, ahead);
-                                           return true;
-                                         });
-    } else {
-      const RowMask mask{job, position, row.mask, Bytes};
-      for_each_block<typename Job::Bits>(
-          columns, to_later_row,
-          [&](Range rest) DECODEKIT_SIMD_LAMBDA { return scanner.add_sparse(rest, mask); },
-          [&](Range block, uint64_t ahead) DECODEKIT_SIMD_LAMBDA {
-            if (mask.seems_dense(block) && !scanner.may_win(block, ahead)) return true;
-            return scanner.add(block, mask.block(block), ahead);
-          });
-    }
+    RowScan<typename Job::Format, typename Job::Transform, Bytes> scanner{row.logits, transform,
+                                                                          list};
+    const RowMask mask{job, position, row.mask, Bytes};
+    const auto skip = [&](Range rest)
+                          DECODEKIT_SIMD_LAMBDA { return scanner.add_sparse(rest, mask); };
+    const auto take = [&](Range block, uint64_t ahead) DECODEKIT_SIMD_LAMBDA {
+      if (mask.seems_dense(block) && !scanner.may_win(block, ahead)) return true;
+      return scanner.add(block, mask.block(block), ahead);
+    };
+    for_each_block<typename Job::Bits>(columns, to_later_row, skip, take);
     return scanner.finish();
   }
 };
