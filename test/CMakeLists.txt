@@ -60,7 +60,7 @@ endfunction()
 decodekit_add_suite(decodekit_conformance_suite
                     conformance/argmax.cpp conformance/faults.cpp conformance/gather_rows.cpp
                     conformance/huge_views.cpp conformance/invalid_sizes.cpp
-                    conformance/invalid_views.cpp
+                    conformance/invalid_views.cpp conformance/large_batches.cpp
                     conformance/masked_fill.cpp conformance/routing.cpp conformance/row_maps.cpp
                     conformance/select_tokens.cpp conformance/shards.cpp conformance/sizes.cpp
                     conformance/verify_draft.cpp conformance/vertical_popcount.cpp)

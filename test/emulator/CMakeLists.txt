@@ -8,7 +8,7 @@ target_compile_options(decodekit_sanitizers INTERFACE ${sanitizers} -O1 -g1)
 target_link_options(decodekit_sanitizers INTERFACE ${sanitizers})
 
 decodekit_add_conformance(conformance_emulator LABEL emulator
-                          SOURCES backend.cpp device.cpp planted_mistakes.cpp
+                          SOURCES backend.cpp batches.cpp device.cpp planted_mistakes.cpp
                           VARIANTS clusters small_clusters scratch one_processor)
 target_link_libraries(conformance_emulator
                       PRIVATE decodekit_lanes_suite decodekit_lockstep decodekit_sanitizers)

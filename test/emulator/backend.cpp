@@ -14,15 +14,20 @@ emulator::DeviceSetup setup_of(std::string_view variant) {
   if (variant == "clusters" || variant == "default") return {{132, 16}, Order::kAscending, 0xFF, 0};
   if (variant == "small_clusters") return {{2, 4}, Order::kDescending, 0x7E, 0};
   if (variant == "scratch") return {{40, 1}, Order::kDescending, 0xFE, 0};
-  if (variant == "one_processor") return {{1, 1}, Order::kAscending, 0x01, 1};
+  if (variant == "one_processor" || variant == "batches")
+    return {{1, 1}, Order::kAscending, 0x01, 1};
   throw std::invalid_argument{"no such variant of the emulator"};
+}
+
+std::size_t scratch_bytes_of(std::string_view variant) {
+  if (variant == "little_scratch") return kLittleScratchBytes;
+  return variant == "batches" ? 16'000 : Scratch::kDefaultBytes;
 }
 
 class EmulatorBackend : public HostBackend {
  public:
   explicit EmulatorBackend(std::string_view variant)
-      : queue_(setup_of(variant), *this,
-               variant == "little_scratch" ? kLittleScratchBytes : Scratch::kDefaultBytes) {}
+      : queue_(setup_of(variant), *this, scratch_bytes_of(variant)) {}
 
   [[nodiscard]] bool supports(Feature feature) const override {
     return feature != Feature::kLargeCases;

@@ -199,6 +199,34 @@ SelectCase Random::select_case() {
   return call;
 }
 
+SelectCase Random::mapped_case(int64_t cells) {
+  const int64_t cols = between(1100, 2500);
+  const int64_t rows = cells / cols + 1;
+  const Type type = logit_type();
+  SelectCase call{
+      {type, tile(), rows_case(logits(type, rows, cols), rows, false)}, {}, {}, tokens(), {}};
+
+  VocabularyCase& columns = call.vocabulary;
+  columns.rest = pick({Rest::kRefuse, Rest::kKeep, Rest::kBan});
+  if (one_in(2)) columns.first_column = between(1, 100);
+  const int64_t end = columns.first_column + cols;
+  const auto spread = pick<int64_t>({1, 3, 10, 70});
+  const List order = shuffled(end);
+  const bool ascends = !one_in(3);
+  const auto offset = [&](int64_t /*row*/, int64_t column) {
+    return (ascends ? column : at(order, column)) * spread + between(0, spread - 1) - column;
+  };
+  columns.token_map = Integers{tabulate(1, end, offset).cells, integer_bytes()};
+  if (one_in(4)) at(columns.token_map->values, between(0, end - 1)) = -end;
+
+  const int64_t width = (end * spread + 31) / 32;
+  const bool is_cut = columns.rest != Rest::kRefuse && one_in(2);
+  if (is_cut) columns.size = between(end * spread / 2, end * spread);
+  const int64_t masks = spread < 10 && one_in(2) ? rows : between(1, 40);
+  call.mask = rows_case(words(masks, is_cut ? between(width / 2, width) : width), rows, true);
+  return call;
+}
+
 BitsCase Random::bits_case(int64_t rows, int64_t cols) {
   const WordLayout layout =
       one_in(8) ? WordLayout::kSpread : pick({WordLayout::kRowMajor, WordLayout::kColumnMajor});

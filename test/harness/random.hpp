@@ -41,17 +41,20 @@ class Random {
   /// Rows of bits, each with a density of its own.
   Table words(int64_t rows, int64_t cols);
 
+  /// Any way to name `positions` of the rows.
+  RowsCase rows_case(Table cells, int64_t positions, bool may_repeat);
   /// Logits of any shape, with a map that names no row twice.
   LogitsCase logits_case(Type type);
   /// A vocabulary for logits of `cols` columns, and a mask that suits both.
   std::pair<RowsCase, VocabularyCase> mask_case(int64_t positions, int64_t cols);
   SelectCase select_case();
+  /// At least `cells` logits, whose token map is dense or sparse, and ascends or does not.
+  SelectCase mapped_case(int64_t cells);
   BitsCase bits_case(int64_t rows, int64_t cols);
 
  private:
   int64_t special_value(Type type);
   MapCase map(int64_t positions, int64_t rows, bool may_repeat);
-  RowsCase rows_case(Table cells, int64_t positions, bool may_repeat);
   VocabularyCase vocabulary(int64_t cols);
 
   uint64_t state_;

@@ -57,7 +57,8 @@ TEST_CASE("the ArgMax operator matches the oracle in either order", "[collective
 /// One row with a mask, in a trial's memory and as cases for the oracle.
 template <class T>
 struct MaskedRow {
-  explicit MaskedRow(Random& random) : cols(random.size(1, 9000)) {
+  explicit MaskedRow(Random& random)
+      : cols(random.one_in(4) ? random.between(9000, 25'000) : random.size(1, 9000)) {
     call.type = kTypeOf<T>;
     call.logits.cells = random.logits(call.type, 1, cols);
     call.vocabulary.rest = random.pick({Rest::kKeep, Rest::kBan});

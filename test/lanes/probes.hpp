@@ -13,6 +13,8 @@ namespace decodekit::test {
 
 /// Three warps, so that nothing can rely on a power of two.
 using ProbeTile = Tile<96, 7>;
+/// It reads a mask three chunks at a time.
+using DeepProbeTile = Tile<96, 70>;
 
 enum class Scope : uint8_t { kWarp, kBlock };
 
@@ -49,7 +51,7 @@ struct RowArgmaxProbe {
   DECODEKIT_LANE_FUNCTION void run(Lanes lanes, Shared& shared) const {
     plain_keys[lanes.rank] = block::argmax<ProbeTile>(lanes, row, cols, shared).key;
     Lanes::barrier();
-    const auto best = block::argmax<ProbeTile>(lanes, row, cols, mask, shared);
+    const auto best = block::argmax<DeepProbeTile>(lanes, row, cols, mask, shared);
     masked_keys[lanes.rank] = best.key;
     masked_values[lanes.rank] = best.value;
   }
@@ -69,7 +71,7 @@ struct RowEditProbe {
   DECODEKIT_LANE_FUNCTION void run(Lanes lanes, Shared& /*shared*/) const {
     block::copy_row<ProbeTile>(lanes, row, copy, cols);
     Lanes::barrier();
-    block::masked_fill<ProbeTile>(lanes, copy, cols, mask);
+    block::masked_fill<DeepProbeTile>(lanes, copy, cols, mask);
     Lanes::barrier();
     block::widen_row<ProbeTile>(lanes, copy, wide, cols);
   }

@@ -1,6 +1,8 @@
 // The probes of lanes/probes.hpp, as an engine would write them in Metal.
 namespace dk = decodekit;
 using ProbeTile = dk::Tile<96, 7>;
+/// It reads a mask three chunks at a time.
+using DeepProbeTile = dk::Tile<96, 70>;
 
 template <class Index, class T>
 struct PairProbe {
@@ -32,7 +34,7 @@ struct RowArgmaxProbe {
   void run(dk::metal::Lanes lanes, threadgroup Shared& shared) const thread {
     plain_keys[lanes.rank] = dk::block::argmax<ProbeTile>(lanes, row, cols, shared).key;
     dk::metal::Lanes::barrier();
-    const auto best = dk::block::argmax<ProbeTile>(lanes, row, cols, mask, shared);
+    const auto best = dk::block::argmax<DeepProbeTile>(lanes, row, cols, mask, shared);
     masked_keys[lanes.rank] = best.key;
     masked_values[lanes.rank] = best.value;
   }
@@ -50,7 +52,7 @@ struct RowEditProbe {
   void run(dk::metal::Lanes lanes, threadgroup Shared& /*shared*/) const thread {
     dk::block::copy_row<ProbeTile>(lanes, row, copy, cols);
     dk::metal::Lanes::barrier();
-    dk::block::masked_fill<ProbeTile>(lanes, copy, cols, mask);
+    dk::block::masked_fill<DeepProbeTile>(lanes, copy, cols, mask);
     dk::metal::Lanes::barrier();
     dk::block::widen_row<ProbeTile>(lanes, copy, wide, cols);
   }

@@ -79,7 +79,8 @@ template <class TileShape, class Lanes, class T>
 DECODEKIT_LANE_FUNCTION KeyValuePair<int32_t, T> argmax(Lanes lanes, DECODEKIT_GLOBAL const T* row,
                                                         uint32_t cols, MaskRow mask,
                                                         DECODEKIT_SHARED ArgmaxStorage& storage) {
-  using Reading = detail::ReadAllowed<detail::masked_vectors<TileShape, T>()>;
+  using Reading =
+      detail::ReadAllowed<detail::masked_vectors<TileShape, T>(), detail::mask_depth<TileShape>()>;
   return detail::block_select<TileShape, Reading>(lanes, row, cols, mask, storage.candidates);
 }
 

@@ -13,9 +13,11 @@ template <class TileShape, class Lanes, class T>
 DECODEKIT_LANE_FUNCTION void masked_fill(Lanes lanes, DECODEKIT_GLOBAL T* row, uint32_t cols,
                                          MaskRow mask, T fill = lowest<T>()) {
   using Bits = BitsOf<T>;
-  detail::fill_chunks<detail::masked_vectors<TileShape, Bits>(), true>(
-      lanes, detail::block_team<TileShape>(lanes), reinterpret_cast<DECODEKIT_GLOBAL Bits*>(row),
-      cols, mask, detail::bit_cast<Bits>(fill));
+  using Filling = detail::FillByWords<detail::masked_vectors<TileShape, Bits>(),
+                                      detail::mask_depth<TileShape>()>;
+  detail::fill_chunks<Filling>(lanes, detail::block_team<TileShape>(lanes),
+                               reinterpret_cast<DECODEKIT_GLOBAL Bits*>(row), cols, mask,
+                               detail::bit_cast<Bits>(fill));
 }
 
 }  // namespace block

@@ -128,10 +128,24 @@ DECODEKIT_FUNCTION uint32_t spread_half_signs(uint32_t word) {
 #endif
 }
 
+/// The bits of `ones` where `Choice` is set, and of `zeros` elsewhere. Left to itself, nvcc spends
+/// two instructions on a constant choice.
+template <uint32_t Choice>
+DECODEKIT_FUNCTION uint32_t merge_bits(uint32_t ones, uint32_t zeros) {
+#if defined(__CUDA_ARCH__)
+  asm("lop3.b32 %0, %0, %1, %2, 0xE2;" : "+r"(ones) : "n"(Choice), "r"(zeros));
+  return ones;
+#else
+  return (ones & Choice) | (zeros & ~Choice);
+#endif
+}
+
 /// Tells the compiler what it cannot see of a pointer that may have come from a table.
 template <class T>
 DECODEKIT_FUNCTION DECODEKIT_GLOBAL T* in_global_memory(DECODEKIT_GLOBAL T* pointer) {
 #if defined(__CUDA_ARCH__)
+  // The empty statement keeps the pointer one value, to which the assumption then sticks.
+  asm("" : "+l"(pointer));
   __builtin_assume(__isGlobal(pointer));
 #endif
   return pointer;

@@ -59,15 +59,50 @@ DECODEKIT_FUNCTION MaskRow mask_row(MaskSource source, FoundRow<const uint32_t> 
   return {found.data, source.tokens, source.keep_uncovered, source.first_column};
 }
 
-/// The token of a column of the whole vocabulary. It is above kMaxExtent if the map is faulty.
-DECODEKIT_FUNCTION uint64_t token_of(TokenMap map, uint32_t column) {
-  return column + static_cast<uint64_t>(read(map.offsets, column));
+/// The token of a column, from its offset. It is above kMaxExtent if the map is faulty.
+DECODEKIT_FUNCTION uint32_t offset_token(uint32_t column, int32_t offset) {
+  return column + static_cast<uint32_t>(offset);
 }
 
-/// Whether the token map sends a column of the call's logits where no rule says what to do.
+DECODEKIT_FUNCTION uint32_t offset_token(uint32_t column, int64_t offset) {
+  const uint64_t token = column + static_cast<uint64_t>(offset);
+  return token >> kWordBits == 0 ? static_cast<uint32_t>(token) : kAllBits;
+}
+
+/// The token of a column of the whole vocabulary.
+DECODEKIT_FUNCTION uint32_t token_of(TokenMap map, uint32_t column) {
+  return offset_token(column, read(map.offsets, column));
+}
+
+template <uint32_t Count, class Offset>
+DECODEKIT_FUNCTION Array<uint32_t, Count> tokens_of(DECODEKIT_GLOBAL const Offset* offsets,
+                                                    uint32_t first, uint32_t spacing,
+                                                    uint32_t last) {
+  Array<uint32_t, Count> tokens;
+  DECODEKIT_UNROLL
+  for (uint32_t i = 0; i < Count; ++i) {
+    const uint32_t column = smaller(first + i * spacing, last);
+    tokens.at[i] = offset_token(column, load(offsets + column));
+  }
+  return tokens;
+}
+
+/// The tokens of evenly spaced columns, with `last` in place of those past it. The map must exist.
+template <uint32_t Count>
+DECODEKIT_FUNCTION Array<uint32_t, Count> tokens_of(TokenMap map, uint32_t first, uint32_t spacing,
+                                                    uint32_t last) {
+  return map.offsets.narrow != nullptr ? tokens_of<Count>(map.offsets.narrow, first, spacing, last)
+                                       : tokens_of<Count>(map.offsets.wide, first, spacing, last);
+}
+
+/// Whether no rule says what to do with a token that the map names.
+DECODEKIT_FUNCTION bool is_faulty_token(MaskSource source, uint32_t token) {
+  return token >= (source.refuse_padding ? source.map.real_tokens : kMaxExtent + 1);
+}
+
+/// The same for a column of the call's logits.
 DECODEKIT_FUNCTION bool is_faulty_column(MaskSource source, uint32_t column) {
-  const uint64_t token = token_of(source.map, source.first_column + column);
-  return token > kMaxExtent || (source.refuse_padding && token >= source.map.real_tokens);
+  return is_faulty_token(source, token_of(source.map, source.first_column + column));
 }
 
 // column_bits(mask, column, count) has bit i set if the mask holds column + i, for i < count <= 32.
@@ -76,41 +111,27 @@ DECODEKIT_FUNCTION uint32_t column_bits(NoMask /*mask*/, uint32_t /*column*/, ui
   return low_bits(count);
 }
 
-/// The one or two mask words that hold a run of columns.
-struct WordPair {
-  uint32_t low;
-  uint32_t high;
-};
-
-DECODEKIT_FUNCTION WordPair load_words(MaskRow mask, uint32_t column, uint32_t count) {
-  const uint32_t token = mask.first_token + column;
-  const uint32_t end = smaller(token + count, mask.tokens);
-  const uint32_t word = token / kWordBits;
-  return {token < end ? load(mask.words + word) : 0,
-          word + 1 < ceil_div(end, kWordBits) ? load(mask.words + word + 1) : 0};
-}
-
-DECODEKIT_FUNCTION uint32_t column_bits(MaskRow mask, WordPair words, uint32_t column,
-                                        uint32_t count) {
+DECODEKIT_FUNCTION uint32_t column_bits(MaskRow mask, uint32_t column, uint32_t count) {
   const uint32_t token = mask.first_token + column;
   const uint32_t covered = smaller(count, distance_to(mask.tokens, token));
-  return choose_bits(low_bits(covered), funnel_shift(words.low, words.high, token),
+  const uint32_t word = token / kWordBits;
+  const uint32_t low = covered != 0 ? load(mask.words + word) : 0;
+  const uint32_t high = token % kWordBits + covered > kWordBits ? load(mask.words + word + 1) : 0;
+  return choose_bits(low_bits(covered), funnel_shift(low, high, token),
                      mask.keep_uncovered ? low_bits(count) : 0);
 }
 
-DECODEKIT_FUNCTION uint32_t column_bits(MaskRow mask, uint32_t column, uint32_t count) {
-  return column_bits(mask, load_words(mask, column, count), column, count);
+/// 1 if the mask allows a token that its map has named.
+DECODEKIT_FUNCTION uint32_t token_bit(MappedMaskRow row, uint32_t token) {
+  const uint32_t kept = token < (row.mask.keep_uncovered ? row.map.real_tokens : 0) ? kAllBits : 0;
+  const uint32_t word = token < row.mask.tokens ? load(row.mask.words + token / kWordBits) : kept;
+  return word >> (token % kWordBits) & 1;
 }
 
 DECODEKIT_FUNCTION uint32_t column_bits(MappedMaskRow row, uint32_t column, uint32_t count) {
   uint32_t bits = 0;
-  for (uint32_t i = 0; i < count; ++i) {
-    const uint64_t token = token_of(row.map, row.mask.first_token + column + i);
-    const uint32_t uncovered = row.mask.keep_uncovered && token < row.map.real_tokens ? 1 : 0;
-    const uint32_t word =
-        token < row.mask.tokens ? load(row.mask.words + token / kWordBits) : 0 - uncovered;
-    bits |= (word >> (token % kWordBits) & 1) << i;
-  }
+  for (uint32_t i = 0; i < count; ++i)
+    bits |= token_bit(row, token_of(row.map, row.mask.first_token + column + i)) << i;
   return bits;
 }
 

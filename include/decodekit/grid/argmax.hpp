@@ -30,9 +30,10 @@ DECODEKIT_CONSTANT bool kIsTransforming<NoTransform> = false;
 /// The fewest registers with which a scan does not spill. One that skips mostly waits for memory,
 /// so it gains the most from the extra warps.
 DECODEKIT_FUNCTION constexpr uint32_t scan_registers(bool by_elements, bool skips,
-                                                     uint32_t element_bytes, uint32_t vectors) {
+                                                     uint32_t element_bytes, uint32_t vectors,
+                                                     uint32_t depth) {
   if (by_elements) return 64;
-  if (skips) return element_bytes == 2 ? 32 : 40;
+  if (skips) return (element_bytes == 2 ? 32 : 40) + (depth > 1 ? 8 : 0);
   return 24 + 4 * larger(vectors, 4U);
 }
 
@@ -52,14 +53,16 @@ struct ArgmaxKernel {
   static DECODEKIT_CONSTANT uint32_t kVectors = Kind == Masking::kNone
                                                     ? vectors_per_thread<TileShape, Bits>()
                                                     : masked_vectors<TileShape, Bits>();
+  static DECODEKIT_CONSTANT uint32_t kDepth = depth_of<TileShape>(Length, Kind);
   static DECODEKIT_CONSTANT bool kIsLong = Length == RowLength::kLong;
   static DECODEKIT_CONSTANT bool kSkips = kIsLong && Kind != Masking::kNone;
   static DECODEKIT_CONSTANT uint32_t kRegisters =
       scan_registers(kIsTransforming<typename Job::Transform> || Kind == Masking::kTokenMap, kSkips,
-                     sizeof(Bits), kVectors);
+                     sizeof(Bits), kVectors, kDepth);
   using Params = ArgmaxParams<Job>;
 
   struct Shared {
+    PostedRow row;
     Candidate of_warp[TileShape::kWarps];
     Inbox<Candidate, 1> of_part;
   };
@@ -105,7 +108,8 @@ struct ArgmaxKernel {
     const bool clustered = is_clustered<Lanes>(place, params);
     if (clustered) open_inbox(lanes, place, shared.of_part);
     const RowShare share = row_share<TileShape, Length, true>(lanes, place, params.plan);
-    const auto located = open_row<kVectors, Length, Kind>(lanes, share, params.plan, job);
+    const auto located =
+        open_row<kVectors, Length, Kind>(lanes, share, params.plan, job, shared.row);
     const auto row =
         scanned_row<Format>(share.team, located.logits, located.cols,
                             mask_for<Kind>(job.masks, located.mask), row_transform(job, located));
@@ -114,7 +118,7 @@ struct ArgmaxKernel {
 
     Candidate best;
     if constexpr (kSkips) {
-      best = scan_chunks<ReadAllowed<kVectors>>(lanes, share.team, row);
+      best = scan_chunks<ReadAllowed<kVectors, kDepth>>(lanes, share.team, row);
     } else {
       best = scan_chunks<ReadAll<kVectors>>(lanes, share.team, row);
     }
@@ -136,10 +140,12 @@ struct CombineKernel {
     const uint32_t position = warp_item<kThreads>(lanes, place);
     Lanes::await_inputs();
     if (position >= params.job.positions) return;
-    const auto logits = find_row(params.job.logits, position).data;
     const Candidate best =
         best_of(lanes, results_of(params.results, position), params.results.parts);
-    if (lane_of(lanes) == 0) emit(params.job, position, logits, best);
+    if (lane_of(lanes) != 0) return;
+    const bool needs_row = params.job.values != nullptr;
+    emit(params.job, position, needs_row ? find_row(params.job.logits, position).data : nullptr,
+         best);
   }
 };
 

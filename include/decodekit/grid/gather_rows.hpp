@@ -25,7 +25,7 @@ struct GatherKernel {
     const uint32_t first = team.first_chunk * kVectors * team.lanes;
     const bool has_work = first < split.vectors || edges_for<kVectors>(team, split, first) != 0;
     if (share.position >= job.positions || !has_work) return;
-    prefetch_lookup(lanes, leads(team), job.logits.map, share.position);
+    prefetch_lookup(lanes, leads(team), job.logits, share.position);
     Lanes::await_inputs();
 
     const auto from = find_row(job.logits, share.position);

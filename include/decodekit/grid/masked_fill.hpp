@@ -11,20 +11,27 @@ template <class Bits, class TileShape, RowLength Length, Masking Kind>
 struct FillKernel {
   static DECODEKIT_CONSTANT uint32_t kThreads = TileShape::kThreads;
   static DECODEKIT_CONSTANT uint32_t kVectors = masked_vectors<TileShape, Bits>();
+  static DECODEKIT_CONSTANT uint32_t kDepth = depth_of<TileShape>(Length, Kind);
   static DECODEKIT_CONSTANT uint32_t kRegisters =
-      Kind == Masking::kTokenMap ? 64 : 32 + 4 * kVectors;
+      Kind == Masking::kTokenMap || kDepth > 1 ? 64 : 32 + 4 * kVectors;
   using Params = RowParams<FillJob<Bits>>;
-  using Shared = NoShared;
+  using Shared = PostedRow;
 
   template <class Lanes>
   static DECODEKIT_LANE_FUNCTION void run(Lanes lanes, Place place, Params params,
-                                          DECODEKIT_SHARED Shared& /*shared*/) {
+                                          DECODEKIT_SHARED Shared& shared) {
     const FillJob<Bits> job = params.job;
     const RowShare share = row_share<TileShape, Length, false>(lanes, place, params.plan);
-    const TokenRow<Bits> row = open_row<kVectors, Length, Kind>(lanes, share, params.plan, job);
+    const TokenRow<Bits> row =
+        open_row<kVectors, Length, Kind>(lanes, share, params.plan, job, shared);
     Lanes::await_inputs();
-    fill_chunks<kVectors, Length == RowLength::kLong>(
-        lanes, share.team, row.logits, row.cols, mask_for<Kind>(job.masks, row.mask), job.fill);
+    const auto mask = mask_for<Kind>(job.masks, row.mask);
+    if constexpr (Length == RowLength::kLong) {
+      fill_chunks<FillByWords<kVectors, kDepth>>(lanes, share.team, row.logits, row.cols, mask,
+                                                 job.fill);
+    } else {
+      fill_chunks<FillByVectors<kVectors>>(lanes, share.team, row.logits, row.cols, mask, job.fill);
+    }
     close_row<Kind>(lanes, share, job, row.fault);
   }
 };

@@ -9,17 +9,15 @@
 namespace decodekit {
 namespace detail {
 
-DECODEKIT_CONSTANT uint32_t kLineBytes = 128;
-
 template <uint32_t Vectors, class Lanes, class Bits>
-DECODEKIT_LANE_FUNCTION void prefetch_first_chunk(Lanes /*lanes*/, bool asks, Team team,
+DECODEKIT_LANE_FUNCTION void prefetch_first_chunk(Lanes /*lanes*/, Team team,
                                                   DECODEKIT_GLOBAL const Bits* row, uint32_t cols) {
+  constexpr uint32_t kLineVectors = kLineBytes / kVectorBytes;
   const RowSplit split = split_row(team, row, cols);
-  const uint32_t offset = team.lane * (kLineBytes / kVectorBytes);
-  const uint32_t vector = team.first_chunk * Vectors * kWarpLanes + offset;
-  if (asks && offset < Vectors * kWarpLanes && vector < split.vectors) {
-    Lanes::prefetch(row + vector_column<Bits>(split, vector));
-  }
+  const uint32_t offset = team.lane * kLineVectors;
+  const uint32_t vector = team.first_chunk * Vectors * team.lanes + offset;
+  const uint32_t column = vector_column<Bits>(split, vector);
+  if (offset < Vectors * team.lanes && column < cols) Lanes::prefetch(row + column);
 }
 
 /// The threads of a row take a line of its mask each.
@@ -32,13 +30,23 @@ DECODEKIT_LANE_FUNCTION void prefetch_mask(Lanes /*lanes*/, Team team, MaskRow m
   }
 }
 
+/// Under a token map, any of its tokens may be needed.
 template <class Lanes>
-DECODEKIT_LANE_FUNCTION void prefetch_lookup(Lanes /*lanes*/, bool asks, RowLookup map,
+DECODEKIT_LANE_FUNCTION void prefetch_mask(Lanes lanes, Team team, MappedMaskRow row,
+                                           uint32_t /*cols*/) {
+  prefetch_mask(lanes, team, MaskRow{row.mask.words, row.mask.tokens}, kAllBits);
+}
+
+template <class Lanes, class Element>
+DECODEKIT_LANE_FUNCTION void prefetch_lookup(Lanes /*lanes*/, bool asks, RowSource<Element> source,
                                              uint32_t position) {
-  if (asks && map.index.narrow != nullptr) Lanes::prefetch(map.index.narrow + position);
-  if (asks && map.index.wide != nullptr) Lanes::prefetch(map.index.wide + position);
-  if (asks && map.byte_flags != nullptr) Lanes::prefetch(map.byte_flags + position);
-  if (asks && map.word_flags != nullptr) Lanes::prefetch(map.word_flags + position);
+  if (!asks) return;
+  const RowLookup map = source.map;
+  if (map.index.narrow != nullptr) Lanes::prefetch(map.index.narrow + position);
+  if (map.index.wide != nullptr) Lanes::prefetch(map.index.wide + position);
+  if (map.byte_flags != nullptr) Lanes::prefetch(map.byte_flags + position);
+  if (map.word_flags != nullptr) Lanes::prefetch(map.word_flags + position);
+  if (source.table != nullptr && position < source.rows) Lanes::prefetch(source.table + position);
 }
 
 }  // namespace detail

@@ -12,7 +12,7 @@ Status launch_gather(Queue& queue, const GatherJob<Copy>& job, RowShape shape) {
       !rows_are_aligned(job.logits.base, job.logits.stride, sizeof(SourcePack<Copy>)) ||
       !rows_are_aligned(job.out, job.out_stride, kVectorBytes);
   shape.may_have_edges |= may_lag;
-  RowLaunch launch = short_rows_launch<Kernel>(shape);
+  RowLaunch launch = short_rows_launch<Kernel>(shape, queue.facts());
   if constexpr (Length == RowLength::kLong)
     launch.grid = {shape.rows, blocks_to_cover<Kernel>(shape)};
   launch.plan.rows_may_lag = may_lag;

@@ -14,9 +14,9 @@ namespace decodekit {
 
 /// Memory of the queue's kind that a queue may use between the launches of one call.
 struct Scratch {
-  /// What a queue takes for itself. Less is allowed, and lowers the limits on host lists and on
-  /// the rows of verify_draft.
-  static constexpr std::size_t kDefaultBytes = std::size_t{2} << 20;
+  /// What a queue takes for itself. Less is allowed. It lowers the limits on host lists and on the
+  /// rows of verify_draft, and slows large calls with a token map.
+  static constexpr std::size_t kDefaultBytes = std::size_t{8} << 20;
 
   void* data = nullptr;
   std::size_t bytes = 0;

@@ -33,10 +33,14 @@ RowShape row_shape(const Element* base, int64_t stride, uint32_t rows, uint64_t 
       !rows_are_aligned(base, stride, kSectorBytes) || row_bytes % kVectorBytes != 0 || cols == 0};
 }
 
+inline bool has_many_rows(RowShape shape, const DeviceFacts& facts) {
+  return shape.rows >= tuning::kManyRowsPerProcessor * facts.processors;
+}
+
 /// Whether a row is better off with a warp or less than with a block.
 inline bool has_short_rows(RowShape shape, const DeviceFacts& facts) {
-  const bool are_many = shape.rows >= tuning::kManyRowsPerProcessor * facts.processors;
-  return shape.row_bytes <= (are_many ? tuning::kManyShortRowBytes : tuning::kShortRowBytes);
+  return shape.row_bytes <=
+         (has_many_rows(shape, facts) ? tuning::kManyShortRowBytes : tuning::kShortRowBytes);
 }
 
 struct RowLaunch {
@@ -44,12 +48,18 @@ struct RowLaunch {
   RowPlan plan;
 };
 
+/// Gives a row the lanes to take it in one pass, and more if the device would be mostly idle.
 template <class Kernel>
-RowLaunch short_rows_launch(RowShape shape) {
+RowLaunch short_rows_launch(RowShape shape, const DeviceFacts& facts) {
+  const uint64_t vectors = shape.row_bytes / kVectorBytes;
+  const uint64_t spare_lanes =
+      uint64_t{facts.processors} * tuning::kSpareLanesPerProcessor / shape.rows;
+  const uint64_t useful_lanes = std::max<uint64_t>(vectors, tuning::kLanesForEdges);
   RowPlan plan{};
-  while (1U << plan.team_shift < kWarpLanes &&
-         Kernel::kVectors << plan.team_shift < shape.vectors()) {
-    ++plan.team_shift;
+  plan.prefetched_chunks = 1;
+  for (uint32_t lanes = 1; lanes < kWarpLanes; lanes *= 2, ++plan.team_shift) {
+    const bool widens = 2 * lanes <= spare_lanes && lanes < useful_lanes;
+    if (lanes * Kernel::kVectors >= vectors && !widens) break;
   }
   return {{ceil_div(shape.rows, Kernel::kThreads >> plan.team_shift)}, plan};
 }

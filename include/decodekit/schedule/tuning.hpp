@@ -16,12 +16,18 @@ template <class Bits>
 using FillTile = VectorTile<256, 4, Bits>;
 template <class Bits>
 using ShortRowTile = VectorTile<128, 2, Bits>;
+/// For an argmax whose lanes would spend more on finding and reducing their rows than on reading.
+template <class Bits>
+using BusyShortRowTile = VectorTile<128, 4, Bits>;
 /// A token map costs two loads per column, so the columns go to many threads.
 template <class Bits>
 using TokenMapTile = Tile<256, static_cast<int>(larger(per_vector<Bits>(), 8U))>;
 /// Under a mask, each lane takes a whole mask word.
 template <int Threads, bool Masked, class Bits>
 using ScanTile = Tile<Threads, Masked ? 32 : VectorTile<Threads, 4, Bits>::kItems>;
+/// These read the mask four chunks at a time.
+using DeepScanTile = Tile<256, 128>;
+using NarrowScanTile = Tile<64, 128>;
 template <class Unit>
 using CopyTile = VectorTile<256, 4, Unit>;
 template <class Unit>
@@ -30,9 +36,16 @@ using SmallCopyTile = VectorTile<128, 1, Unit>;
 /// A row this short always gets a warp or less, and one of up to kManyShortRowBytes does when there
 /// are kManyRowsPerProcessor rows.
 inline constexpr uint64_t kShortRowBytes = 2048;
-inline constexpr uint64_t kManyShortRowBytes = 8192;
+inline constexpr uint64_t kManyShortRowBytes = 4096;
 inline constexpr uint32_t kManyRowsPerProcessor = 8;
+inline constexpr uint64_t kBusyShortRowBytes = 144;
+inline constexpr uint32_t kNarrowScanColumns = 8192;
 inline constexpr uint64_t kWideTileRowBytes = 1 << 18;
+
+/// Short rows get more lanes than they need until they fill a processor this far. So many lanes
+/// take a row's head and tail in a step or two.
+inline constexpr uint64_t kSpareLanesPerProcessor = 512;
+inline constexpr uint32_t kLanesForEdges = 8;
 
 /// Up to these sizes a call is bound by latency.
 inline constexpr double kFewRowsBytes = 32e6;
@@ -44,10 +57,27 @@ inline constexpr uint32_t kIdleMemoryBytes = 5'000'000;
 
 inline constexpr uint32_t kMaxPassesInOneWave = 3;
 
-/// Short blocks end a call evenly. A scan that skips has little work to set against starting a
-/// warp, so its blocks grow with the number of `waves` that single passes would take.
-constexpr uint32_t passes_in_many_waves(bool skips, uint64_t waves) {
-  return skips ? static_cast<uint32_t>(smaller<uint64_t>(4 + waves / 16, 8)) : 2;
+/// Without clusters, this many passes take less time than a second launch.
+constexpr uint32_t max_passes_in_one_block(bool skips) { return skips ? 2 : 3; }
+
+// Below, `waves` is how often a scan would fill the device if each warp took one chunk.
+
+/// Short blocks end a call evenly. They grow only where a warp has too little work to set against
+/// its start: when it skips, or has to look up its row.
+constexpr uint32_t passes_in_many_waves(bool skips, bool looks_up, uint32_t depth, uint64_t waves) {
+  const auto more = static_cast<uint32_t>(smaller<uint64_t>(waves / 16, 3));
+  if (depth > 1) return depth * (1 + more);
+  if (skips) return waves < 4 ? 2 : 4 + more;
+  return looks_up && waves >= 4 ? 2 : 1;
+}
+
+/// A deep scan saves trips to memory, which shows in a short call and in a very long one of sparse
+/// masks. In between, it gains less than it loses by having fewer warps.
+constexpr bool gains_from_depth(uint64_t waves) { return waves < 16 || waves >= 40; }
+
+/// Translating masks takes a launch, and works on 32 rows at once.
+constexpr bool is_worth_translating(uint32_t rows, uint32_t cols, uint32_t processors) {
+  return rows >= 8 && uint64_t{rows} * cols >= uint64_t{processors} * 25'000;
 }
 
 // Vertical popcount.

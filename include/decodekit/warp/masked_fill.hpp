@@ -13,7 +13,7 @@ DECODEKIT_LANE_FUNCTION void fill_vectors(DECODEKIT_GLOBAL Bits* first, uint32_t
   DECODEKIT_UNROLL
   for (uint32_t i = 0; i < Vectors; ++i) {
     // Only a vector that is partly banned has to be read.
-    if (allowed.at[i] == 0 || allowed.at[i] == kWholeVector) continue;
+    if (allowed.at[i] - 1 >= kWholeVector - 1) continue;
     kept.at[i] = Lanes::template load_pack<kVectorWords>(first + i * spacing);
   }
   DECODEKIT_UNROLL
@@ -23,31 +23,66 @@ DECODEKIT_LANE_FUNCTION void fill_vectors(DECODEKIT_GLOBAL Bits* first, uint32_t
   }
 }
 
-/// Fills the banned columns in a team's chunks of a row. `ByWords` needs a whole warp.
-template <uint32_t Vectors, bool ByWords, class Lanes, class Bits, class Mask>
+/// A way to fill that suits any team. Like FillByWords, it returns the vector at which the team's
+/// next chunk would start.
+template <uint32_t Vectors>
+struct FillByVectors {
+  static DECODEKIT_CONSTANT uint32_t kVectors = Vectors;
+
+  template <class Lanes, class Bits, class Mask>
+  static DECODEKIT_LANE_FUNCTION uint32_t fill_body(Team team, DECODEKIT_GLOBAL Bits* row,
+                                                    RowSplit split, Mask mask, Bits fill) {
+    uint32_t first = team.first_chunk * Vectors * team.lanes;
+    DECODEKIT_UNROLL_BY(1)
+    for (; first < split.vectors; first += team.chunk_step * Vectors * team.lanes) {
+      fill_vectors<Lanes>(row + vector_column<Bits>(split, first + team.lane),
+                          team.lanes * per_vector<Bits>(),
+                          bits_per_vector<Bits, Vectors>(mask, team, split, first, true), fill);
+    }
+    return first;
+  }
+};
+
+/// The way for a whole warp, which skips the chunks that ban nothing.
+template <uint32_t Vectors, uint32_t Depth>
+struct FillByWords {
+  static DECODEKIT_CONSTANT uint32_t kVectors = Vectors;
+  static DECODEKIT_CONSTANT uint32_t kInFlight = vectors_in_flight(Vectors);
+
+  template <class Lanes, class Bits, class Mask>
+  static DECODEKIT_LANE_FUNCTION uint32_t fill_body(Team team, DECODEKIT_GLOBAL Bits* row,
+                                                    RowSplit split, Mask mask, Bits fill) {
+    using Reader = WordPerLane<Bits, Vectors, Depth>;
+    uint32_t first = team.first_chunk * Reader::kChunkVectors;
+    DECODEKIT_UNROLL_BY(1)
+    for (; first < split.vectors; first += Depth * Reader::step(team)) {
+      auto words = Reader::template read<Lanes>(mask, team, split, first, true);
+      if (Depth > 1 && !any_word_but<Lanes>(kAllBits, words)) continue;
+      DECODEKIT_UNROLL_BY(1)
+      for (uint32_t chunk = 0; chunk < Depth; ++chunk, words = rotated(words)) {
+        if (Lanes::ballot(words.at[0] != kAllBits) == 0) continue;
+        DECODEKIT_UNROLL_BY(1)
+        for (uint32_t i = 0; i < Vectors; i += kInFlight) {
+          const uint32_t vector = first + chunk * Reader::step(team) + i * kWarpLanes + team.lane;
+          fill_vectors<Lanes>(row + vector_column<Bits>(split, vector),
+                              kWarpLanes * per_vector<Bits>(),
+                              spread_word<Bits, kInFlight, Lanes>(team, words.at[0], i), fill);
+        }
+      }
+    }
+    return Reader::first_past_body(team, split, first);
+  }
+};
+
+/// Fills the banned columns in a team's chunks of a row.
+template <class Filling, class Lanes, class Bits, class Mask>
 DECODEKIT_LANE_FUNCTION void fill_chunks(Lanes /*lanes*/, Team team, DECODEKIT_GLOBAL Bits* row,
                                          uint32_t cols, Mask mask, Bits fill) {
   const RowSplit split = split_row(team, row, cols);
-  const uint32_t chunk_vectors = Vectors * team.lanes;
-  const uint32_t spacing = team.lanes * per_vector<Bits>();
-
-  uint32_t first = team.first_chunk * chunk_vectors;
+  const uint32_t next = Filling::template fill_body<Lanes>(team, row, split, mask, fill);
   DECODEKIT_UNROLL_BY(1)
-  for (; first < split.vectors; first += team.chunk_step * chunk_vectors) {
-    DECODEKIT_GLOBAL Bits* mine = row + vector_column<Bits>(split, first + team.lane);
-    if constexpr (ByWords) {
-      using Words = WordPerLane<Bits, Vectors>;
-      const uint32_t word = Words::word(Words::template fetch<Lanes>(mask, team, split, first),
-                                        mask, team, split, first, true);
-      fill_vectors<Lanes>(mine, spacing, spread_word<Bits, Vectors, Lanes>(team, word, 0), fill);
-    } else {
-      fill_vectors<Lanes>(mine, spacing,
-                          bits_per_vector<Bits, Vectors>(mask, team, split, first, true), fill);
-    }
-  }
-
-  DECODEKIT_UNROLL_BY(1)
-  for (uint32_t i = team.lane; i < edges_for<Vectors>(team, split, first); i += team.lanes) {
+  for (uint32_t i = team.lane; i < edges_for<Filling::kVectors>(team, split, next);
+       i += team.lanes) {
     const uint32_t column = edge_column<Bits>(split, i);
     if (column_bits(mask, column, 1) == 0) store(row + column, fill);
   }

@@ -7,24 +7,37 @@
 namespace decodekit {
 namespace detail {
 
-template <uint32_t Vectors>
+/// It takes `Depth` chunks in a round, so that empty and sparse ones share their trips to memory.
+template <uint32_t Vectors, uint32_t Depth>
 struct ReadAllowed {
   static DECODEKIT_CONSTANT uint32_t kVectors = Vectors;
-  static DECODEKIT_CONSTANT uint32_t kInFlight = smaller(Vectors, 4U);
+  static DECODEKIT_CONSTANT uint32_t kInFlight = vectors_in_flight(Vectors);
   /// A chunk is sparse if no word allows more tokens than this.
   static DECODEKIT_CONSTANT uint32_t kFewTokens = 3;
+  using Words = Array<uint32_t, Depth>;
 
-  /// Each lane walks the bits of its own word.
+  /// Each lane walks the bits of its own words, which start `spacing` columns apart.
   template <class Lanes, class Row>
-  static DECODEKIT_LANE_FUNCTION Candidate by_elements(Row row, uint32_t word_column, uint32_t word,
+  static DECODEKIT_LANE_FUNCTION Candidate by_elements(Row row, uint32_t word_column,
+                                                       uint32_t spacing, Words words,
                                                        Candidate best) {
     DECODEKIT_UNROLL_BY(1)
-    do {
-      const uint32_t column = word_column + Lanes::popcount(~word & (word - 1));
-      if (word != 0)
-        best = earlier_on_tie(row, best, column_candidate(row, load(row.logits + column), column));
-      word &= word - 1;
-    } while (Lanes::ballot(word != 0) != 0);
+    while (any_word_but<Lanes>(0, words)) {
+      Words columns;
+      Words bits{};
+      DECODEKIT_UNROLL
+      for (uint32_t i = 0; i < Depth; ++i) {
+        const uint32_t word = words.at[i];
+        columns.at[i] = word_column + i * spacing + Lanes::popcount(~word & (word - 1));
+        if (word != 0) bits.at[i] = load(row.logits + columns.at[i]);
+      }
+      DECODEKIT_UNROLL
+      for (uint32_t i = 0; i < Depth; ++i) {
+        const Candidate next = column_candidate(row, bits.at[i], columns.at[i], words.at[i] != 0);
+        best = better(best, next);
+        words.at[i] &= words.at[i] - 1;
+      }
+    }
     return best;
   }
 
@@ -52,33 +65,42 @@ struct ReadAllowed {
           row, best,
           vector_candidate<Lanes>(row, vectors.at[i], allowed.at[i], column + i * kSpacing));
     }
-
     return best;
   }
 
   template <class Lanes, class Row>
   static DECODEKIT_LANE_FUNCTION BodyScan scan_body(Team team, Row row) {
     using Bits = typename Row::Bits;
-    using Words = WordPerLane<Bits, Vectors>;
+    using Reader = WordPerLane<Bits, Vectors, Depth>;
+    const uint32_t spacing = Reader::step(team) * per_vector<Bits>();
     Candidate best = no_candidate();
-    uint32_t next = team.first_chunk * Vectors * kWarpLanes;
-    auto fetched = Words::template fetch<Lanes>(row.mask, team, row.split, next);
-    while (next < row.split.vectors) {
-      const uint32_t first = next;
-      const uint32_t word = Words::word(fetched, row.mask, team, row.split, first, false);
-      next += team.chunk_step * Vectors * kWarpLanes;
-      fetched = Words::template fetch<Lanes>(row.mask, team, row.split, next);
-      if (Lanes::ballot(Lanes::popcount(word) > kFewTokens) != 0) {
+    uint32_t first = team.first_chunk * Reader::kChunkVectors;
+    // With a register to spare, the next word is read while this one is worked on.
+    constexpr uint32_t kAhead = Depth == 1 && kInFlight == Vectors ? 1 : 0;
+    Words fetched{};
+    if (kAhead != 0 && first < row.split.vectors)
+      fetched = Reader::template read<Lanes>(row.mask, team, row.split, first, false);
+    DECODEKIT_UNROLL_BY(1)
+    for (; first < row.split.vectors; first += Depth * Reader::step(team)) {
+      Words words = fetched;
+      const uint32_t next = first + kAhead * Reader::step(team);
+      if (next < row.split.vectors)
+        fetched = Reader::template read<Lanes>(row.mask, team, row.split, next, false);
+      if (kAhead == 0) words = fetched;
+      if (Depth > 1 && !any_word_but<Lanes>(0, words)) continue;
+      DECODEKIT_UNROLL_BY(1)
+      for (uint32_t chunk = 0; chunk < Depth; ++chunk, words = rotated(words)) {
+        if (Lanes::ballot(Lanes::popcount(words.at[0]) > kFewTokens) == 0) continue;
+        const uint32_t column = vector_column<Bits>(row.split, first + team.lane) + chunk * spacing;
         DECODEKIT_UNROLL_BY(1)
-        for (uint32_t i = 0; i < Vectors; i += kInFlight) {
-          best = by_vectors<Lanes>(team, row, vector_column<Bits>(row.split, first + team.lane),
-                                   word, i, best);
-        }
-      } else if (Lanes::ballot(word != 0) != 0) {
-        best = by_elements<Lanes>(row, Words::column_of(team, row.split, first), word, best);
+        for (uint32_t i = 0; i < Vectors; i += kInFlight)
+          best = by_vectors<Lanes>(team, row, column, words.at[0], i, best);
+        words.at[0] = 0;
       }
+      best =
+          by_elements<Lanes>(row, Reader::column_of(team, row.split, first), spacing, words, best);
     }
-    return {best, next};
+    return {best, Reader::first_past_body(team, row.split, first)};
   }
 };
 

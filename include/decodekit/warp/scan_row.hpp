@@ -30,7 +30,9 @@ DECODEKIT_LANE_FUNCTION ScannedRow<Format, Mask, Transform> scanned_row(
 }
 
 template <class Row>
-DECODEKIT_LANE_FUNCTION Candidate column_candidate(Row row, uint32_t bits, uint32_t column) {
+DECODEKIT_LANE_FUNCTION Candidate column_candidate(Row row, uint32_t bits, uint32_t column,
+                                                   bool allowed) {
+  if (!allowed) return no_candidate();
   return {column_key<typename Row::Format>(row.transform, bits, column), column};
 }
 
@@ -61,8 +63,8 @@ DECODEKIT_LANE_FUNCTION Candidate vector_candidate(Row row, Vector vector, uint3
   Candidate best = no_candidate();
   DECODEKIT_UNROLL
   for (uint32_t i = 0; i < per_vector<Bits>(); ++i) {
-    if ((allowed >> i & 1) == 0) continue;
-    const Candidate next = column_candidate(row, element<Bits>(vector, i), column + i);
+    const Candidate next =
+        column_candidate(row, element<Bits>(vector, i), column + i, (allowed >> i & 1) != 0);
     if (next.key > best.key) best = next;
   }
   return best;
@@ -124,8 +126,7 @@ DECODEKIT_LANE_FUNCTION Candidate scan_chunks(Lanes /*lanes*/, Team team, Row ro
     const uint32_t column =
         edge_column<typename Row::Bits>(row.split, smaller(done + team.lane, row.split.edges - 1));
     const uint32_t bits = load(row.logits + column);
-    if (column_bits(row.mask, column, 1) != 0)
-      best = better(best, column_candidate(row, bits, column));
+    best = better(best, column_candidate(row, bits, column, column_bits(row.mask, column, 1) != 0));
   }
   return best;
 }

@@ -11,6 +11,7 @@ namespace decodekit {
 namespace detail {
 
 DECODEKIT_CONSTANT uint32_t kSectorBytes = 32;
+DECODEKIT_CONSTANT uint32_t kLineBytes = 128;
 
 /// A warp or a part of one, and the chunks of a row that fall to it.
 struct Team {

@@ -62,8 +62,9 @@ Faults find_faults(const Processor& /*processor*/, const Surveyed<Job>& job) {
   for (uint32_t column = 0; column < job.cols; ++column) {
     if (!is_faulty_column(job.masks, column)) continue;
     const uint32_t whole_column = job.masks.first_column + column;
-    faults.add(kTokenMapFault, "the token map: column ", whole_column, " stands for token ",
-               token_of(job.masks.map, whole_column), ", which the mask or the vocabulary lacks");
+    faults.add(kTokenMapFault, "the token map: column ", whole_column, " has the offset ",
+               read(job.masks.map.offsets, whole_column),
+               ", and so a token that the mask or the vocabulary lacks");
     break;
   }
   return faults;

@@ -13,14 +13,13 @@ inline namespace DECODEKIT_CUDA_ABI {
 
 /// The most threads per multiprocessor that a kernel's registers are limited for. sm_80 holds
 /// 2,048 too, but would spill to get there.
-inline constexpr uint32_t kResidentThreads =
-    DECODEKIT_CUDA_ARCH == 900 || DECODEKIT_CUDA_ARCH == 1000 ? 2048
-    : DECODEKIT_CUDA_ARCH >= 800                              ? 1536
-                                                              : 1024;
+__host__ __device__ constexpr uint32_t resident_threads(int arch) {
+  return arch == 900 || arch == 1000 ? 2048 : arch >= 800 ? 1536 : 1024;
+}
 
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::kThreads,
-                                  detail::blocks_per_processor<Kernel>(kResidentThreads))
+__global__ void __launch_bounds__(
+    Kernel::kThreads, detail::blocks_per_processor<Kernel>(resident_threads(DECODEKIT_CUDA_ARCH)))
     entry(const __grid_constant__ typename Kernel::Params params) {
   __shared__ typename Kernel::Shared shared;
   const detail::Place place{blockIdx.x, gridDim.x, blockIdx.z * gridDim.y + blockIdx.y};
@@ -64,7 +63,8 @@ class Device {
     DECODEKIT_TRY(
         check("cudaFuncGetAttributes", cudaFuncGetAttributes(&compiled, probe<kMaxThreads>)));
     facts_.processors = static_cast<uint32_t>(processors);
-    facts_.threads_per_processor = static_cast<uint32_t>(threads);
+    facts_.threads_per_processor =
+        std::min(static_cast<uint32_t>(threads), resident_threads(10 * compiled.ptxVersion));
     // Code for compute_80 runs on an H100, but has neither the wait nor the cluster instructions.
     has_dependent_launch_ = compiled.ptxVersion >= 90;
     if (!has_dependent_launch_) return {};

@@ -92,17 +92,21 @@ struct Lanes {
   }
 
   static __device__ __forceinline__ uint32_t max_key(format::Fp16, detail::Vector vector) {
-    return format::Fp16::order_key(fold_halves(vector, [](uint32_t a, uint32_t b) {
-      asm("max.NaN.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
-      return a;
-    }));
+    return format::Fp16::order_key(fold_halves(vector, max_fp16x2));
   }
 
   static __device__ __forceinline__ uint32_t max_key(format::Bf16, detail::Vector vector) {
-    return format::Bf16::order_key(fold_halves(vector, [](uint32_t a, uint32_t b) {
-      asm("max.NaN.bf16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
-      return a;
-    }));
+    return format::Bf16::order_key(fold_halves(vector, max_bf16x2));
+  }
+
+  /// An e5m2 is the top byte of an fp16.
+  static __device__ __forceinline__ uint32_t max_key(format::Fp8E5M2, detail::Vector vector) {
+    return format::Fp8E5M2::order_key(fold_bytes(vector, 0, max_fp16x2));
+  }
+
+  /// Above a byte of ones, an e4m3 is a bf16 in the same order, and a NaN only if it was one.
+  static __device__ __forceinline__ uint32_t max_key(format::Fp8E4M3, detail::Vector vector) {
+    return format::Fp8E4M3::order_key(fold_bytes(vector, 0xFF, max_bf16x2));
   }
 #endif
 
@@ -223,6 +227,27 @@ struct Lanes {
     const uint32_t pair = fold(vector, max);
     return max(pair, pair >> 16) & 0xFFFF;
   }
+
+  /// Folds the bytes as the tops of halves that end in `low_byte`.
+  template <class Max>
+  static __device__ __forceinline__ uint32_t fold_bytes(detail::Vector vector, uint32_t low_byte,
+                                                        Max max) {
+    for (uint32_t& word : vector.word)
+      word = max(__byte_perm(word, low_byte, 0x1404), __byte_perm(word, low_byte, 0x3424));
+    return fold_halves(vector, max) >> 8;
+  }
+
+#if DECODEKIT_CUDA_ARCH >= 800
+  static __device__ __forceinline__ uint32_t max_fp16x2(uint32_t a, uint32_t b) {
+    asm("max.NaN.f16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+  }
+
+  static __device__ __forceinline__ uint32_t max_bf16x2(uint32_t a, uint32_t b) {
+    asm("max.NaN.bf16x2 %0, %0, %1;" : "+r"(a) : "r"(b));
+    return a;
+  }
+#endif
 
 #if DECODEKIT_CUDA_ARCH >= 900
   static __device__ __forceinline__ uint32_t shared_address(const void* pointer) {

@@ -87,6 +87,7 @@ class Speller {
   DECODEKIT_SPELL(detail::ClearKernel)
   DECODEKIT_SPELL(detail::KeysKernel)
   DECODEKIT_SPELL(detail::StageKernel)
+  DECODEKIT_SPELL(detail::TranslateKernel)
   DECODEKIT_SPELL(detail::VerifyKernel)
 #undef DECODEKIT_SPELL
 

@@ -85,7 +85,7 @@ DECODEKIT_FUNCTION int64_t encode(TokenSink sink, Candidate winner, MaskSource m
   if (is_none(winner)) return sink.no_token;
   winner.column += masks.first_column;
   if (sink.as_shard_keys) return to_shard_key(winner);
-  return static_cast<int64_t>(token_of(masks.map, winner.column));
+  return token_of(masks.map, winner.column);
 }
 
 /// What the optional output of values stores for a winner.
@@ -124,9 +124,9 @@ struct DecodedKey {
 DECODEKIT_FUNCTION DecodedKey decode(KeysJob job, uint32_t position) {
   const Candidate winner = from_shard_key(load(job.keys + position));
   if (is_none(winner)) return {job.tokens.no_token, kNoFault};
-  const uint64_t token = winner.column < job.cols ? token_of(job.map, winner.column) : kAllBits;
+  const uint32_t token = winner.column < job.cols ? token_of(job.map, winner.column) : kAllBits;
   if (token > kMaxExtent) return {job.tokens.no_token, kTokenMapFault};
-  return {static_cast<int64_t>(token), kNoFault};
+  return {token, kNoFault};
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include "decodekit/grid/route_tokens.hpp"
 #include "decodekit/grid/stage.hpp"
 #include "decodekit/grid/stream_popcount.hpp"
+#include "decodekit/grid/translate_masks.hpp"
 #include "decodekit/grid/verify_draft.hpp"
 #include "decodekit/grid/vertical_popcount.hpp"
 #include "decodekit/metal_device.hpp"
