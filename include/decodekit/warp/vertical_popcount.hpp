@@ -6,7 +6,9 @@ namespace decodekit {
 namespace detail {
 
 DECODEKIT_FUNCTION constexpr uint32_t binary_digits(uint32_t value) {
-  return value == 0 ? 0 : 1 + binary_digits(value / 2);
+  uint32_t digits = 0;
+  for (; value != 0; value /= 2) ++digits;
+  return digits;
 }
 
 /// Adds up a thread's words in each of the 32 positions: word `i` of the result holds binary digit
