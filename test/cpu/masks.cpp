@@ -55,6 +55,19 @@ TEST_CASE("a lone token is found wherever it lies in a shard", "[cpu][select_tok
   CHECK(run(call).tokens == tokens);
 }
 
+TEST_CASE("a lone token is found at the edge of a mapped block", "[cpu][select_tokens]") {
+  // Column c is token 2 * c + 5, so each block reaches just past a run of empty words.
+  constexpr int64_t kCols = 1024;
+  const List tokens{2 * 255 + 5, 2 * 256 + 5, 2 * 767 + 5, 2 * 1023 + 5};
+  Table mask{size_of(tokens), 80};
+  for (int64_t row = 0; row < mask.rows; ++row)
+    mask(row, at(tokens, row) / 32) = int64_t{1} << at(tokens, row) % 32;
+  auto call = on_logits<SelectCase>(Type::kBf16, Table{mask.rows, kCols}, mask);
+  call.vocabulary.token_map =
+      Integers{tabulate(1, kCols, [](int64_t /*row*/, int64_t col) { return col + 5; }).cells};
+  CHECK(run(call).tokens == tokens);
+}
+
 TEST_CASE("token maps of every spacing and order are followed",
           "[cpu][select_tokens][masked_fill]") {
   // The tokens of a word's columns fit one window, one for each vector, or none.
