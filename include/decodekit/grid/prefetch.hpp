@@ -37,13 +37,18 @@ DECODEKIT_LANE_FUNCTION void prefetch_mask(Lanes lanes, Team team, MappedMaskRow
   prefetch_mask(lanes, team, MaskRow{row.mask.words, row.mask.tokens}, kAllBits);
 }
 
+template <class Lanes>
+DECODEKIT_LANE_FUNCTION void prefetch_element(Lanes /*lanes*/, IntArray array, uint64_t i) {
+  if (array.narrow != nullptr) Lanes::prefetch(array.narrow + i);
+  if (array.wide != nullptr) Lanes::prefetch(array.wide + i);
+}
+
 template <class Lanes, class Element>
-DECODEKIT_LANE_FUNCTION void prefetch_lookup(Lanes /*lanes*/, bool asks, RowSource<Element> source,
+DECODEKIT_LANE_FUNCTION void prefetch_lookup(Lanes lanes, bool asks, RowSource<Element> source,
                                              uint32_t position) {
   if (!asks) return;
   const RowLookup map = source.map;
-  if (map.index.narrow != nullptr) Lanes::prefetch(map.index.narrow + position);
-  if (map.index.wide != nullptr) Lanes::prefetch(map.index.wide + position);
+  prefetch_element(lanes, map.index, position);
   if (map.byte_flags != nullptr) Lanes::prefetch(map.byte_flags + position);
   if (map.word_flags != nullptr) Lanes::prefetch(map.word_flags + position);
   if (source.table != nullptr && position < source.rows) Lanes::prefetch(source.table + position);

@@ -24,7 +24,7 @@ Status schedule(Queue& queue, FillJob<Bits> job) {
   const Batches batches{job, InactiveMask::kSkipsRow, queue.facts(), arena, 0};
   const RowShape shape = row_shape(job.logits.base, job.logits.stride, batches.rows(), job.cols);
   if (batches.need_token_map()) {
-    return launch_fill<TileOr<Asked, tuning::TokenMapTile<Bits>>, RowLength::kLong,
+    return launch_fill<TileOr<Asked, tuning::TokenMapTile<256, Bits>>, RowLength::kLong,
                        Masking::kTokenMap>(queue, job, batches, shape);
   }
   if (has_short_rows(shape, queue.facts())) {

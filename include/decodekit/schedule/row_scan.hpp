@@ -58,7 +58,7 @@ class RowScan {
   Status launch() {
     if constexpr (kIsMasked) {
       if (batches_.need_token_map())
-        return launch_long<TileOr<Asked, tuning::TokenMapTile<Bits>>, Masking::kTokenMap>();
+        return launch_long<TileOr<Asked, tuning::TokenMapTile<512, Bits>>, Masking::kTokenMap>();
     }
     if (has_short_rows(shape_, facts_)) {
       if constexpr (!kIsMasked) {

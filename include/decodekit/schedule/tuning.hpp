@@ -20,8 +20,8 @@ using ShortRowTile = VectorTile<128, 2, Bits>;
 template <class Bits>
 using BusyShortRowTile = VectorTile<128, 4, Bits>;
 /// A token map costs two loads per column, so the columns go to many threads.
-template <class Bits>
-using TokenMapTile = Tile<256, static_cast<int>(larger(per_vector<Bits>(), 8U))>;
+template <int Threads, class Bits>
+using TokenMapTile = Tile<Threads, static_cast<int>(larger(per_vector<Bits>(), 8U))>;
 /// Under a mask, each lane takes a whole mask word.
 template <int Threads, bool Masked, class Bits>
 using ScanTile = Tile<Threads, Masked ? 32 : VectorTile<Threads, 4, Bits>::kItems>;
@@ -91,6 +91,8 @@ using DeepStreamTile = Tile<512, 32>;
 /// popcount is bound by latency.
 inline constexpr uint32_t kSmallPopcountWords = 20'000;
 inline constexpr uint32_t kMaxSummedPartials = 300;
+/// So many for each processor stay in the cache while they are counted.
+inline constexpr uint32_t kCachedPopcountWords = 30'000;
 /// Up to this many words for each processor, the warps of a stream take only a step or two.
 inline constexpr uint32_t kShortStreamWords = 8192;
 /// A taller piece is worth adding up bitwise before its columns are counted.

@@ -140,6 +140,14 @@ inline bool is_small(const BitGrid<const uint32_t>& bits, uint32_t processors) {
   return bits.rows * words * waste <= uint64_t{processors} * tuning::kSmallPopcountWords;
 }
 
+/// Whether the cache makes up for reading row-major sectors in part. Short tiles, whose partials
+/// outweigh their words, leave room for more such waste.
+inline bool has_few_words(const PopcountJob& job, uint32_t processors) {
+  const uint64_t words = words_per_row(job.bits);
+  return words <= (tile_height(job) < kWarpLanes ? 16 : 4) &&
+         job.bits.rows * words <= uint64_t{processors} * tuning::kCachedPopcountWords;
+}
+
 /// Takes the smallest tile that costs no more steps, launches or waves than the largest.
 template <class Asked, class Queue>
 Status launch_small_popcount(Queue& queue, const PopcountJob& job, bool keeps_tiles_whole) {
@@ -184,8 +192,8 @@ Status schedule(Queue& queue, const PopcountJob& job) {
     }
   }
   // Here a block stores longer stretches of a column's partials than a stream's bursts are.
-  if (!is_row_major(job.bits) && job.partials.tile_stride == 1 &&
-      tile_height(job) <= tuning::kMaxPieceRows) {
+  if ((!is_row_major(job.bits) || has_few_words(job, facts.processors)) &&
+      job.partials.tile_stride == 1 && tile_height(job) <= tuning::kMaxPieceRows) {
     return launch_popcount<Large>(queue, job, plan_whole_tiles<Large>(job));
   }
   return stream_popcount(queue, job);
