@@ -48,6 +48,8 @@ MaskedRows::MaskedRows(Call& call, const MaskedRowsInput& input, bool writes_log
   vocabulary_.first_column = input.first_column;
   vocabulary_.valid_columns = input.valid_columns;
   vocabulary_ = with_token_map(call, vocabulary_, input.token_map);
+  // A large call translates its masks there.
+  if (input.token_map) call.needs_scratch();
 }
 
 Vocabulary with_token_map(const Call& call, const Vocabulary& vocabulary,

@@ -70,9 +70,11 @@ def test_columns_past_the_mask(uncovered, kept):
     assert logits.tolist() == [-torch.inf] * (40 - kept) + [1] * kept
 
 
-def test_token_map():
-    logits, mask, token_map = random_logits(3, 50), random_mask(3, 150), 2 * torch.arange(50)
-    expected = logits.masked_fill(~unpack(mask, 150)[:, ::3], -torch.inf)
+@pytest.mark.parametrize(("rows", "width"), [(3, 50), (130, 32_000)])
+def test_token_map(rows, width):
+    logits, mask = random_logits(rows, width), random_mask(rows, 3 * width)
+    token_map = 2 * torch.arange(width)
+    expected = logits.masked_fill(~unpack(mask, 3 * width)[:, ::3], -torch.inf)
     dk.masked_fill_(logits, mask, vocabulary=dk.Vocabulary(token_map=token_map))
     assert_same(logits, expected)
 

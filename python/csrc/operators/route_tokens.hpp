@@ -35,7 +35,8 @@ struct RouteTokensOperator {
                       const OptionalTensor& error) {
     Call call{"ids", ids, error};
     check_sizes(experts, block);
-    if (ids.numel() > detail::tuning::kMaxPairsInOneLaunch) call.needs_scratch();
+    if (ids.numel() > detail::tuning::max_pairs_in_one_launch(static_cast<uint32_t>(experts)))
+      call.needs_scratch();
     const auto integers = [&](const char* name, const Tensor& tensor) {
       return call.writes(name, tensor).visit_span<int32_t>([](auto span) { return span; });
     };

@@ -68,7 +68,7 @@ class RowMask {
  private:
   [[nodiscard]] DECODEKIT_SIMD uint32_t token_at(uint32_t column) const {
     const uint32_t whole = mask_.first_token + column;
-    return is_mapped_ ? static_cast<uint32_t>(token_of(map_, whole)) : whole;
+    return is_mapped_ ? token_of(map_, whole) : whole;
   }
 
   /// Whether a block's worth of words all equal `word`, which is 0 or all ones.
