@@ -4,7 +4,7 @@
 
 #include "decodekit/block/argmax.hpp"
 #include "decodekit/grid/inbox.hpp"
-#include "decodekit/grid/row_work.hpp"
+#include "decodekit/grid/open_row.hpp"
 
 namespace decodekit {
 namespace detail {

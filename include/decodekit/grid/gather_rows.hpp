@@ -1,5 +1,6 @@
 #pragma once
 
+#include "decodekit/grid/prefetch.hpp"
 #include "decodekit/grid/row_work.hpp"
 #include "decodekit/warp/copy_row.hpp"
 

@@ -57,8 +57,8 @@ struct WordPerLane {
   template <class Lanes>
   static DECODEKIT_LANE_FUNCTION Words read(MaskRow mask, Team team, RowSplit split, uint32_t first,
                                             bool outside) {
-    // The chunks that start below this vector lie wholly inside the body and the mask.
     const uint32_t covered = distance_to(mask.tokens, mask.first_token + split.head);
+    // The chunks that start below this vector lie wholly inside the body and the mask.
     const uint32_t whole_end =
         distance_to(smaller(split.vectors, covered / per_vector<Bits>()) + 1, kChunkVectors);
     const uint32_t token = mask.first_token + column_of(team, split, first);
