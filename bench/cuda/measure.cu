@@ -1,3 +1,5 @@
+#include <thread>
+
 #include "cuda/measure.cuh"
 
 namespace bench {
@@ -57,6 +59,8 @@ void Measurement::time(const char* column, std::size_t sets, const Call& call) {
 }
 
 void Measurement::time_decodekit(std::size_t sets, const Call& call) {
+  // For some milliseconds after large arrays are freed, the device's memory is slower.
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
   time("decodekit", sets, call);
   if (!in_detail_) return;
   queue().set_dependent_launch(false);
