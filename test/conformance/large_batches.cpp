@@ -59,8 +59,8 @@ TEST_CASE("select_tokens reads many rows of any width", "[large_batches][sweep]"
 
 TEST_CASE("argmax reads many short rows", "[large_batches][argmax]") {
   const Type type = GENERATE(Type::kFp32, Type::kBf16);
-  const int64_t cols = GENERATE(75, 700);
-  run(on_logits<ArgmaxCase>(type, Random{4}.logits(type, 520'000 / cols, cols)));
+  const int64_t cols = GENERATE(75, 140, 700);
+  run(on_logits<ArgmaxCase>(type, Random{4}.logits(type, 1'100'000 / cols, cols)));
 }
 
 }  // namespace

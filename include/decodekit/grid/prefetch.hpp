@@ -37,21 +37,24 @@ DECODEKIT_LANE_FUNCTION void prefetch_mask(Lanes lanes, Team team, MappedMaskRow
   prefetch_mask(lanes, team, MaskRow{row.mask.words, row.mask.tokens}, kAllBits);
 }
 
+// These take a condition, since a branch around them would delay the loads that follow.
+
 template <class Lanes>
-DECODEKIT_LANE_FUNCTION void prefetch_element(Lanes /*lanes*/, IntArray array, uint64_t i) {
-  if (array.narrow != nullptr) Lanes::prefetch(array.narrow + i);
-  if (array.wide != nullptr) Lanes::prefetch(array.wide + i);
+DECODEKIT_LANE_FUNCTION void prefetch_element(Lanes /*lanes*/, bool asks, IntArray array,
+                                              uint64_t i) {
+  if (asks && array.narrow != nullptr) Lanes::prefetch(array.narrow + i);
+  if (asks && array.wide != nullptr) Lanes::prefetch(array.wide + i);
 }
 
 template <class Lanes, class Element>
 DECODEKIT_LANE_FUNCTION void prefetch_lookup(Lanes lanes, bool asks, RowSource<Element> source,
                                              uint32_t position) {
-  if (!asks) return;
   const RowLookup map = source.map;
-  prefetch_element(lanes, map.index, position);
-  if (map.byte_flags != nullptr) Lanes::prefetch(map.byte_flags + position);
-  if (map.word_flags != nullptr) Lanes::prefetch(map.word_flags + position);
-  if (source.table != nullptr && position < source.rows) Lanes::prefetch(source.table + position);
+  prefetch_element(lanes, asks, map.index, position);
+  if (asks && map.byte_flags != nullptr) Lanes::prefetch(map.byte_flags + position);
+  if (asks && map.word_flags != nullptr) Lanes::prefetch(map.word_flags + position);
+  if (asks && source.table != nullptr && position < source.rows)
+    Lanes::prefetch(source.table + position);
 }
 
 }  // namespace detail

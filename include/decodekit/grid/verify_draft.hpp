@@ -35,12 +35,10 @@ struct VerifyKernel {
     const Requests requests = params.requests;
     const uint32_t request = warp_item<kThreads>(lanes, place);
     const uint32_t lane = lane_of(lanes);
-    if (request < requests.count && lane == 0) {
-      prefetch_element(lanes, requests.row_offsets, request + 1);
-      if (requests.max_rows > 1)
-        prefetch_element(lanes, requests.drafts,
-                         static_cast<uint64_t>(request * requests.draft_stride));
-    }
+    const bool asks = request < requests.count && lane == 0;
+    prefetch_element(lanes, asks, requests.row_offsets, request + 1);
+    prefetch_element(lanes, asks && requests.max_rows > 1, requests.drafts,
+                     static_cast<uint64_t>(request * requests.draft_stride));
     Lanes::await_inputs();
     if (request >= requests.count) return;
     const RequestRows rows = locate(requests, params.positions, request);

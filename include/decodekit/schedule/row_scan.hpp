@@ -37,7 +37,8 @@ ScanSplit split_scan(RowShape shape, bool looks_up, const DeviceFacts& facts) {
   const uint32_t parts = ceil_div(
       one_pass, tuning::passes_in_many_waves(Kernel::kSkips, looks_up, Kernel::kDepth, waves));
   // Processors come in pairs, so large clusters pack better when they are even.
-  return {parts > 6 && parts < one_pass ? round_up(parts, 2U) : parts, false};
+  const bool rounds_up = parts > 6 && parts < one_pass && Kernel::kDepth == 1;
+  return {rounds_up ? round_up(parts, 2U) : parts, false};
 }
 
 /// Launches the scan of a job's rows.
@@ -62,11 +63,12 @@ class RowScan {
     }
     if (has_short_rows(shape_, facts_)) {
       if constexpr (!kIsMasked) {
-        if (shape_.row_bytes >= tuning::kBusyShortRowBytes &&
-            shape_.bytes() > tuning::kTinyCallBytes)
-          return launch_short<TileOr<Asked, tuning::BusyShortRowTile<Bits>>>();
+        if (shape_.bytes() > tuning::kBusyCallBytes &&
+            tuning::fills_busy_team(shape_.row_bytes / kVectorBytes))
+          return launch_short<TileOr<Asked, tuning::BusyShortRowTile<Bits>>>(1);
       }
-      return launch_short<TileOr<Asked, tuning::ShortRowTile<Bits>>>();
+      return launch_short<TileOr<Asked, tuning::ShortRowTile<Bits>>>(
+          kIsMasked ? 1 : tuning::kMaxShortRowPasses);
     }
     if (wants_wide_blocks())
       return launch_long<TileOr<Asked, tuning::ScanTile<512, kIsMasked, Bits>>, kMasking>();
@@ -116,9 +118,9 @@ class RowScan {
   }
 
   template <class TileShape>
-  Status launch_short() {
+  Status launch_short(uint32_t passes) {
     using Kernel = ArgmaxKernel<Job, TileShape, RowLength::kShort, kMasking>;
-    const RowLaunch launch = short_rows_launch<Kernel>(shape_, facts_);
+    const RowLaunch launch = short_rows_launch<Kernel>(shape_, facts_, passes);
     if (keep_in_scratch_) keep_results(1);
     return batches_.launch<Kernel>(queue_, launch.grid, {launch.plan, results_, job_});
   }

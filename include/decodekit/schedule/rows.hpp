@@ -48,9 +48,9 @@ struct RowLaunch {
   RowPlan plan;
 };
 
-/// Gives a row the lanes to take it in one pass, and more if the device would be mostly idle.
+/// Gives a row the lanes to take it in so many passes, and more if the device would be mostly idle.
 template <class Kernel>
-RowLaunch short_rows_launch(RowShape shape, const DeviceFacts& facts) {
+RowLaunch short_rows_launch(RowShape shape, const DeviceFacts& facts, uint32_t passes = 1) {
   const uint64_t vectors = shape.row_bytes / kVectorBytes;
   const uint64_t spare_lanes =
       uint64_t{facts.processors} * tuning::kSpareLanesPerProcessor / shape.rows;
@@ -59,7 +59,10 @@ RowLaunch short_rows_launch(RowShape shape, const DeviceFacts& facts) {
   plan.prefetched_chunks = 1;
   for (uint32_t lanes = 1; lanes < kWarpLanes; lanes *= 2, ++plan.team_shift) {
     const bool widens = 2 * lanes <= spare_lanes && lanes < useful_lanes;
-    if (lanes * Kernel::kVectors >= vectors && !widens) break;
+    // A team that loads less than two sectors at a time cannot afford to be any narrower.
+    const uint32_t reach =
+        lanes * Kernel::kVectors * (lanes * kVectorBytes >= 2 * kSectorBytes ? passes : 1);
+    if (reach >= vectors && !widens) break;
   }
   return {{ceil_div(shape.rows, Kernel::kThreads >> plan.team_shift)}, plan};
 }

@@ -38,7 +38,6 @@ using SmallCopyTile = VectorTile<128, 1, Unit>;
 inline constexpr uint64_t kShortRowBytes = 2048;
 inline constexpr uint64_t kManyShortRowBytes = 4096;
 inline constexpr uint32_t kManyRowsPerProcessor = 8;
-inline constexpr uint64_t kBusyShortRowBytes = 144;
 inline constexpr uint32_t kNarrowScanColumns = 8192;
 inline constexpr uint64_t kWideTileRowBytes = 1 << 18;
 
@@ -47,8 +46,17 @@ inline constexpr uint64_t kWideTileRowBytes = 1 << 18;
 inline constexpr uint64_t kSpareLanesPerProcessor = 512;
 inline constexpr uint32_t kLanesForEdges = 8;
 
+/// Teams come in powers of two. Where that would leave much of a busy one idle, a narrower team
+/// takes several passes.
+constexpr bool fills_busy_team(uint64_t vectors) {
+  return vectors > 8 &&
+         8 * vectors > 9 * uint64_t{floor_power_of_two(static_cast<uint32_t>(vectors) - 1)};
+}
+inline constexpr uint32_t kMaxShortRowPasses = 3;
+
 /// Up to these sizes a call is bound by latency.
 inline constexpr double kFewRowsBytes = 32e6;
+inline constexpr double kBusyCallBytes = 2e6;
 inline constexpr double kTinyCallBytes = 1e6;
 
 /// What memory can deliver while it would idle between two kernels, so that a selection may as well
@@ -68,7 +76,7 @@ constexpr uint32_t passes_in_many_waves(bool skips, bool looks_up, uint32_t dept
   const auto more = static_cast<uint32_t>(smaller<uint64_t>(waves / 16, 3));
   if (depth > 1) return depth * (1 + more);
   if (skips) return waves < 4 ? 2 : 4 + more;
-  return looks_up && waves >= 4 ? 2 : 1;
+  return waves >= (looks_up ? 4 : 8) ? 2 : 1;
 }
 
 /// A deep scan saves trips to memory, which shows in a short call and in a very long one of sparse
