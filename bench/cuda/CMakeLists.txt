@@ -5,8 +5,11 @@ function(add_cuda_benchmark name)
 endfunction()
 
 add_cuda_benchmark(bench_cuda)
-# One spilled register costs a scan several percent, and nothing else would show it.
-set_source_files_properties(gather.cu masked.cu PROPERTIES COMPILE_OPTIONS -Xptxas=-warn-spills)
+# One spilled register costs a scan several percent, and nothing else would show it. The limits are
+# tuned for sm_90 only, so elsewhere a spill must not fail the build.
+set(is_tuned $<STREQUAL:$<TARGET_PROPERTY:CUDA_ARCHITECTURES>,90>)
+set_source_files_properties(gather.cu masked.cu PROPERTIES
+                            COMPILE_OPTIONS $<${is_tuned}:-Xptxas=-warn-spills>)
 
 # The path that sm_80 takes, with neither clusters nor dependent launch, on any later GPU too.
 add_cuda_benchmark(bench_compute_80 EXCLUDE_FROM_ALL)
