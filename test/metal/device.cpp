@@ -90,7 +90,7 @@ TEST_CASE_METHOD(OnMetal, "a GPU that cannot run the kernels is refused") {
   }
   SECTION("too few threads for the tile") {
     stand_in.max_threads = 128;
-    reason = "256 threads, but the kernel allows 128";
+    reason = "512 threads, but the kernel allows 128";
   }
   SECTION("no memory") {
     stand_in.max_buffer_bytes = 0;
