@@ -1,4 +1,4 @@
-// The seams of the vector kernels: between vectors, blocks, batches and panels.
+// The seams of the vector kernels: between vectors, blocks, spans, batches and panels.
 #include "harness/examples.hpp"
 
 namespace decodekit::test {
@@ -20,8 +20,8 @@ TEST_CASE("a later column wins only with a higher value", "[cpu][argmax]") {
       GENERATE(Type::kFp32, Type::kFp16, Type::kBf16, Type::kInt32, Type::kFp8E4M3, Type::kFp8E5M2);
   const List values = extremes_of(type);
   const int64_t count = size_of(values);
-  // Short rows and long ones have a kernel each.
-  const int64_t cols = GENERATE(256, 700);
+  // A row takes one pass, two, or several spans.
+  const int64_t cols = GENERATE(256, 500, 1100);
   // A row for each pair: one value throughout, and the other once towards the end.
   run(on_logits<ArgmaxCase>(type, tabulate(count * count, cols, [&](int64_t row, int64_t col) {
                               return at(values,
@@ -29,28 +29,40 @@ TEST_CASE("a later column wins only with a higher value", "[cpu][argmax]") {
                             })));
 }
 
-TEST_CASE("a tie between the streams of a row goes to the first", "[cpu][argmax][select_tokens]") {
+TEST_CASE("a tie between spans goes to the first", "[cpu][argmax][select_tokens]") {
   const Type type = GENERATE(Type::kFp32, Type::kBf16, Type::kInt32, Type::kFp8E4M3);
-  const int64_t cols = 51'200 / bytes_of(type);
+  constexpr int64_t kCols = 4096;
   const List values = extremes_of(type);
-  Table logits{size_of(values), cols,
+  Table logits{size_of(values), kCols,
                type == Type::kInt32 ? sign_bit(type) : bits_of(type, -kInfinity)};
-  // The start of the third quarter is read before the middle of the first.
   for (int64_t row = 0; row < logits.rows; ++row)
-    logits(row, cols / 8) = logits(row, cols / 2) = at(values, row);
+    logits(row, 1400) = logits(row, 1900) = logits(row, 3200) = at(values, row);
   run(on_logits<ArgmaxCase>(type, logits));
-  if (type == Type::kFp32 || type == Type::kBf16)
-    run(on_logits<SelectCase>(type, logits, Table{logits.rows, cols / 32, kAllOnes}));
+  if (type != Type::kFp32 && type != Type::kBf16) return;
+  // With one token in a hundred, the three are among the listed columns instead.
+  const int64_t period = GENERATE(1, 100);
+  Table mask{logits.rows, kCols / 32};
+  for (int64_t row = 0; row < mask.rows; ++row) {
+    for (int64_t col = 0; col < kCols; col += period) mask(row, col / 32) |= int64_t{1} << col % 32;
+  }
+  run(on_logits<SelectCase>(type, logits, mask));
 }
 
-TEST_CASE("rows that take turns as streams keep their own results", "[cpu][argmax]") {
-  const int64_t cols = GENERATE(200, 300);
-  constexpr int64_t kRows = 403;
-  const List peaks = tabulate(1, kRows, [&](int64_t /*row*/, int64_t i) { return i % cols; }).cells;
-  auto call = on_logits<ArgmaxCase>(Type::kFp32, with_peaks(Type::kFp32, cols, peaks));
-  CHECK(run(call).tokens == peaks);
-  call.logits.map.flags = Integers{repeated(kRows, 1), 1};
-  at(call.logits.map.flags->values, 70) = call.logits.map.flags->values.back() = 0;
+TEST_CASE("a peak is found on either side of every seam of a span", "[cpu][argmax]") {
+  const Type type = GENERATE(Type::kFp32, Type::kBf16, Type::kFp8E4M3);
+  const int64_t cols = GENERATE(257, 512, 513, 700, 1024, 1025, 1300, 2049);
+  List peaks{cols - 1, cols - 256, cols - 257};
+  for (int64_t seam = 128; seam < cols; seam += 128) peaks = joined(peaks, {seam - 1, seam});
+  CHECK(run(on_logits<ArgmaxCase>(type, with_peaks(type, cols, peaks))).tokens == peaks);
+}
+
+TEST_CASE("gather_rows copies long rows in every form", "[cpu][gather_rows]") {
+  // Three threads cut the longer row into pieces that are still long.
+  const int64_t cols = GENERATE(16'383, 250'001);
+  auto call = on_logits<GatherCase>(Type::kBf16, Random{4}.logits(Type::kBf16, 1, cols));
+  SECTION("verbatim") {}
+  SECTION("widened") { call.widens = true; }
+  SECTION("records") { call.record_bytes = 3; }
   run(call);
 }
 
@@ -107,6 +119,18 @@ TEST_CASE("vertical_popcount counts tall matrices of every width", "[cpu][vertic
   run(call);
   call.bits.placement.gap = 1;
   call.rows_per_tile = 500;
+  run(call);
+}
+
+TEST_CASE("vertical_popcount carries into every digit of a count", "[cpu][vertical_popcount]") {
+  // Some widths divide a vector, and so have their lanes added up before they are counted.
+  const int64_t words = GENERATE(1, 3, 4);
+  const int64_t rows = GENERATE(255, 256, 257, 4096, 65'536, 70'000);
+  PopcountCase call;
+  call.words = tabulate(rows, words,
+                        [](int64_t row, int64_t word) { return kAllOnes ^ (row + word) % 65'521; });
+  call.bits.cols = 32 * words;
+  call.bits.layout = GENERATE(WordLayout::kRowMajor, WordLayout::kColumnMajor);
   run(call);
 }
 

@@ -28,6 +28,14 @@ void select_and_fill(Random& random, int64_t cols, int64_t words,
   run(select);
 }
 
+TEST_CASE("a lone banned token ends a run of full words anywhere", "[cpu][masked_fill]") {
+  constexpr int64_t kWords = 110;
+  const Table mask = tabulate(kWords, kWords, [](int64_t row, int64_t word) {
+    return word == row ? kAllOnes ^ int64_t { 1 } << row % 32 : kAllOnes;
+  });
+  run(on_logits<FillCase>(Type::kBf16, Table{kWords, 32 * kWords}, mask));
+}
+
 TEST_CASE("long rows follow masks of changing density", "[cpu][select_tokens][masked_fill]") {
   sweep(24, [](Random& random) {
     const int64_t cols = random.between(2000, 30'000);

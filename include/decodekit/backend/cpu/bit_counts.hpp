@@ -7,6 +7,9 @@
 
 namespace decodekit::detail::cpu {
 
+/// How many words of a row are counted at a time.
+inline constexpr uint32_t kPanelWords = 64;
+
 /// A byte counter for each bit of a word. Byte `b` of lane `l` counts bit `8 * b + l`, so that
 /// the counts come out in order by shifts alone.
 template <uint32_t Bytes>
@@ -51,11 +54,11 @@ class BitCounters {
     return parts_[number / Words::kLanes].template as<uint32_t>().lanes[number % Words::kLanes];
   }
 
-  /// Adds the counters to 32 counts.
-  DECODEKIT_SIMD void add_to(uint32_t* counts) const {
+  /// Adds the counters, times two to the `power`, to 32 counts.
+  DECODEKIT_SIMD void add_to(uint32_t* counts, uint32_t power = 0) const {
     DECODEKIT_SIMD_UNROLL
     for (uint32_t bit = 0; bit < kWordBits; bit += Words::kLanes)
-      (Words::load(counts + bit) + counts_from(bit)).store(counts + bit);
+      (Words::load(counts + bit) + (counts_from(bit) << power)).store(counts + bit);
   }
 
  private:
@@ -91,67 +94,91 @@ DECODEKIT_SIMD void count_words(const uint32_t* words, int64_t stride, uint32_t 
   }
 }
 
-/// Vectors that lie `stride` words apart, and what to prefetch along with each.
-struct VectorStream {
-  const uint32_t* words;
-  int64_t stride;
-  /// In words, from `words`.
-  int64_t ahead;
-  int64_t ahead_stride;
-};
-
-/// Sums up to 240 vectors bit by bit with carry-save adders, after Harley and Seal. What is left
-/// to count is one vector in sixteen, and four more.
+/// Sums vectors bit by bit with carry-save adders, after Harley and Seal. What is left to count is
+/// a vector for each binary digit of the sums.
 template <uint32_t Bytes>
 class VectorSum {
  public:
   using V = Simd<uint32_t, Bytes>;
   static constexpr uint32_t kLevels = 4;
   static constexpr uint32_t kGroup = 1U << kLevels;
-  static constexpr uint32_t kMaxGroups = BitCounters<Bytes>::kCapacity / kGroup;
 
-  DECODEKIT_SIMD VectorSum(VectorStream stream, uint32_t groups) : groups_(groups) {
-    V sums[kLevels]{};
-    for (uint32_t group = 0; group < groups; ++group) {
-      carry_of<kLevels>(sums, stream).store(planes_[kLevels + group]);
-    }
+  /// Makes room for so many groups, at least one.
+  DECODEKIT_SIMD void start(uint32_t groups) {
+    used_ = kLevels + kWordBits - static_cast<uint32_t>(__builtin_clz(groups));
+    for (uint32_t digit = 0; digit < used_; ++digit) V{}.store(digits_[digit]);
+  }
+
+  /// Adds vectors that lie `stride` words apart, and prefetches `ahead` bytes past each.
+  DECODEKIT_SIMD void add_group(const uint32_t* words, int64_t stride, uint64_t ahead) {
+    V sums[kLevels];
     DECODEKIT_SIMD_UNROLL
-    for (uint32_t level = 0; level < kLevels; ++level) sums[level].store(planes_[level]);
+    for (uint32_t digit = 0; digit < kLevels; ++digit) sums[digit] = V::load(digits_[digit]);
+    V carry = carry_of<kLevels>(sums, words, stride, ahead);
+    DECODEKIT_SIMD_UNROLL
+    for (uint32_t digit = 0; digit < kLevels; ++digit) sums[digit].store(digits_[digit]);
+    for (uint32_t digit = kLevels, used = used_; digit < used; ++digit) {
+      const V sum = V::load(digits_[digit]);
+      (sum ^ carry).store(digits_[digit]);
+      carry = carry & sum;
+    }
+  }
+
+  /// Adds up the lanes whose numbers differ by a multiple of `width`, as far as halving gets them.
+  /// Returns how many lanes then hold the sums.
+  template <uint32_t Lanes = V::kLanes>
+  DECODEKIT_SIMD uint32_t fold(uint32_t width) {
+    if constexpr (Lanes > 1) {
+      if (Lanes / 2 % width != 0) return Lanes;
+      V carry{};
+      for (uint32_t digit = 0; digit < used_; ++digit) {
+        V sum = V::load(digits_[digit]);
+        carry = add_bits(sum, swap_lanes<Lanes / 2>(sum), carry);
+        sum.store(digits_[digit]);
+      }
+      carry.store(digits_[used_++]);
+      return fold<Lanes / 2>(width);
+    }
+    return Lanes;
   }
 
   /// Adds the bits of one lane to 32 counts.
   DECODEKIT_SIMD void add_lane_to(uint32_t lane, uint32_t* counts) const {
-    BitCounters<Bytes> counters;
-    for (uint32_t group = 0; group < groups_; ++group) counters.add(planes_[kLevels + group][lane]);
-    DECODEKIT_SIMD_UNROLL
-    for (uint32_t level = 1; level <= kLevels; ++level) {
-      counters.multiply_by_two();
-      counters.add(planes_[kLevels - level][lane]);
+    constexpr uint32_t kCounterDigits = 8;
+    for (uint32_t lowest = 0; lowest < used_; lowest += kCounterDigits) {
+      BitCounters<Bytes> counters;
+      for (uint32_t end = smaller(used_, lowest + kCounterDigits); end > lowest; --end) {
+        counters.multiply_by_two();
+        counters.add(digits_[end - 1][lane]);
+      }
+      counters.add_to(counts, lowest);
     }
-    counters.add_to(counts);
   }
 
  private:
-  /// Adds the next 2^Level vectors to the sums, and returns the carry of that weight.
+  /// Returns the carry.
+  static DECODEKIT_SIMD V add_bits(V& sum, const V& a, const V& b) {
+    const V odd = a ^ b;
+    const V carry = (a & b) | (odd & sum);
+    sum = sum ^ odd;
+    return carry;
+  }
+
+  /// Adds 2^Level vectors to the sums, and returns the carry of that weight.
   template <uint32_t Level>
-  static DECODEKIT_SIMD V carry_of(V* sums, VectorStream& stream) {
+  static DECODEKIT_SIMD V carry_of(V* sums, const uint32_t* words, int64_t stride, uint64_t ahead) {
     if constexpr (Level == 0) {
-      prefetch(stream.words, static_cast<uint64_t>(stream.ahead) * sizeof(uint32_t));
-      stream.ahead += stream.ahead_stride - stream.stride;
-      return V::load(std::exchange(stream.words, stream.words + stream.stride));
+      prefetch(words, ahead);
+      return V::load(words);
     } else {
-      const V a = carry_of<Level - 1>(sums, stream);
-      const V b = carry_of<Level - 1>(sums, stream);
-      const V odd = a ^ b;
-      const V carry = (a & b) | (odd & sums[Level - 1]);
-      sums[Level - 1] = sums[Level - 1] ^ odd;
-      return carry;
+      const V a = carry_of<Level - 1>(sums, words, stride, ahead);
+      const V b = carry_of<Level - 1>(sums, words + stride * (1 << (Level - 1)), stride, ahead);
+      return add_bits(sums[Level - 1], a, b);
     }
   }
 
-  uint32_t groups_;
-  /// The vectors of weight 1, 2, 4 and 8, then those of weight 16.
-  uint32_t planes_[kLevels + kMaxGroups][V::kLanes];
+  alignas(Bytes) uint32_t digits_[kWordBits][V::kLanes];
+  uint32_t used_;
 };
 
 /// Counts by vectors the first of one or more rows of adjacent words, and returns how many.
@@ -170,27 +197,27 @@ DECODEKIT_SIMD uint32_t count_by_vectors(const uint32_t* words, int64_t stride, 
   }
   const uint32_t rows_per_vector = larger(kLanes / width, 1U);
   const uint32_t span = rows_per_vector * width;
-  constexpr int64_t kBatch = Sum::kMaxGroups * Sum::kGroup;
   const int64_t step = rows_per_vector * stride;
   // Lanes to spare reach into the next row, so there has to be one.
   const uint32_t groups = (rows - (span < kLanes ? 1 : 0)) / (rows_per_vector * Sum::kGroup);
-  for (uint32_t group = 0; group < groups; group += Sum::kMaxGroups) {
-    const uint32_t* batch = words + group * Sum::kGroup * step;
-    for (uint32_t first = 0; first < span; first += kLanes) {
-      const uint32_t start = smaller(first, distance_to(span, kLanes));
-      // The next batch is prefetched from front to back if it has no gaps, and else strip by strip.
-      const VectorStream strip =
-          stride == width && span > kLanes
-              ? VectorStream{batch + start, step, kBatch * (step + first) - start, kLanes}
-              : VectorStream{batch + start, step, kBatch * step, step};
-      const Sum sum{strip, smaller(groups - group, Sum::kMaxGroups)};
-      uint32_t word = first;
-      for (uint32_t lane = first - start; lane < smaller(span, kLanes); ++lane) {
-        sum.add_lane_to(lane, counts + word * kWordBits);
-        word = word + 1 == width ? 0 : word + 1;
-      }
-    }
+  if (groups == 0) return 0;
+
+  // A row is cut into strips of a vector, of which the last overlaps the one before.
+  const uint32_t strips = ceil_div(span, kLanes);
+  const auto start_of = [&](uint32_t strip) {
+    return smaller(strip * kLanes, distance_to(span, kLanes));
+  };
+  const uint64_t ahead =
+      kLookAheadBytes / sizeof(uint32_t) / span * static_cast<uint64_t>(step) * sizeof(uint32_t);
+  Sum sums[kPanelWords / kLanes];
+  for (uint32_t strip = 0; strip < strips; ++strip) sums[strip].start(groups);
+  for (uint32_t group = 0; group < groups; ++group) {
+    for (uint32_t strip = 0; strip < strips; ++strip)
+      sums[strip].add_group(words + group * Sum::kGroup * step + start_of(strip), step, ahead);
   }
+  const uint32_t lanes = span == kLanes ? sums[0].fold(width) : span;
+  for (uint32_t i = 0, word = 0; i < lanes; ++i, word = word + 1 == width ? 0 : word + 1)
+    sums[i / kLanes].add_lane_to(i - start_of(i / kLanes), counts + word * kWordBits);
   return groups * Sum::kGroup * rows_per_vector;
 }
 

@@ -1,4 +1,4 @@
-// Finds the best column of one block of logits.
+// Finds the best column of a short stretch of logits.
 #pragma once
 
 #include <limits>
@@ -9,24 +9,32 @@
 
 namespace decodekit::detail::cpu {
 
-/// Calls `take(start)` for vectors of `V` that cover at least one's worth of elements. The last
-/// overlaps the one before.
+/// The functions that return a column keep its number in a lane, and so take at most this many.
+template <class Bits>
+inline constexpr uint32_t kNumberedColumns = low_bits(smaller<uint32_t>(8 * sizeof(Bits), 16)) + 1;
+
+/// Calls `take(a, b)` with vectors that cover at least one's worth of elements. They come in pairs,
+/// which halves a chain of dependent steps. The last ones overlap those before.
 template <class V, class Take>
-DECODEKIT_SIMD void for_each_vector(const void* data, uint64_t count, uint64_t ahead, Take take) {
-  constexpr uint64_t kSize = sizeof(typename V::Lane);
-  constexpr uint64_t kGroup = smaller<uint64_t>(2 * kCacheLine / kSize, 8 * V::kLanes);
+DECODEKIT_SIMD void for_each_vector_pair(const void* data, uint64_t bytes, uint64_t ahead,
+                                         Take take) {
+  constexpr uint64_t kGroup = 2 * kCacheLine;
+  const auto vector_at = [&](uint64_t start) DECODEKIT_SIMD_LAMBDA {
+    return V::load(static_cast<const char*>(data) + start);
+  };
   uint64_t start = 0;
   // Unrolled further, g++ would load each vector once for every use.
   DECODEKIT_SIMD_NO_UNROLL
-  for (; start + kGroup <= count; start += kGroup) {
-    prefetch_lines(data, kGroup * kSize, ahead + start * kSize);
+  for (; start + kGroup <= bytes; start += kGroup) {
+    prefetch_lines(data, kGroup, ahead + start);
     DECODEKIT_SIMD_UNROLL
-    for (uint64_t i = 0; i < kGroup; i += V::kLanes) take(start + i);
+    for (uint64_t i = 0; i < kGroup; i += 2 * sizeof(V))
+      take(vector_at(start + i), vector_at(start + i + sizeof(V)));
   }
   DECODEKIT_SIMD_NO_UNROLL
-  for (; start < count; start += V::kLanes) {
-    prefetch(data, ahead + start * kSize);
-    take(smaller<uint64_t>(start, count - V::kLanes));
+  for (const uint64_t last = bytes - sizeof(V); start < bytes; start += 2 * sizeof(V)) {
+    prefetch_lines(data, 2 * sizeof(V), ahead + start);
+    take(vector_at(smaller(start, last)), vector_at(smaller(start + sizeof(V), last)));
   }
 }
 
@@ -40,12 +48,12 @@ DECODEKIT_SIMD auto highest_keys(const typename Format::Bits* logits, uint32_t c
   Keys most_positive = Keys::load(logits);
   Keys least_negative = most_positive;
   auto most_negative = most_positive.template as<Bits>();  // For NaNs with a sign.
-  for_each_vector<Keys>(logits, count, ahead, [&](uint64_t start) DECODEKIT_SIMD_LAMBDA {
-    const Keys bits = Keys::load(logits + start);
-    most_positive = lane_max(most_positive, bits);
-    least_negative = lane_min(least_negative, bits);
-    most_negative = lane_max(most_negative, bits.template as<Bits>());
-  });
+  const auto take = [&](const Keys& a, const Keys& b) DECODEKIT_SIMD_LAMBDA {
+    most_positive = lane_max(most_positive, lane_max(a, b));
+    least_negative = lane_min(least_negative, lane_min(a, b));
+    most_negative = lane_max(most_negative, lane_max(a.template as<Bits>(), b.template as<Bits>()));
+  };
+  for_each_vector_pair<Keys>(logits, count * sizeof(Bits), ahead, take);
   return lane_max(lane_max(lane_keys(Format{}, most_positive), lane_keys(Format{}, least_negative)),
                   lane_keys(Format{}, most_negative.template as<typename Keys::Lane>()));
 }

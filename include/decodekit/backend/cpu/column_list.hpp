@@ -8,6 +8,8 @@ namespace decodekit::detail::cpu {
 /// Columns are prefetched as they are listed and read later, so that their trips to memory overlap.
 class ColumnList {
  public:
+  static constexpr uint32_t kCapacity = 1536;
+
   DECODEKIT_SIMD ColumnList(const void* row, uint32_t column_bytes)
       : row_(row), column_bytes_(column_bytes) {}
 
@@ -32,12 +34,10 @@ class ColumnList {
   }
   DECODEKIT_SIMD void clear() { size_ = 0; }
 
-  [[nodiscard]] const uint32_t* begin() const { return columns_; }
-  [[nodiscard]] const uint32_t* end() const { return columns_ + size_; }
+  [[nodiscard]] DECODEKIT_SIMD uint32_t size() const { return static_cast<uint32_t>(size_); }
+  DECODEKIT_SIMD uint32_t operator[](uint32_t i) const { return columns_[i]; }
 
  private:
-  static constexpr uint64_t kCapacity = 1536;
-
   const void* row_;
   uint64_t column_bytes_;
   uint64_t size_ = 0;

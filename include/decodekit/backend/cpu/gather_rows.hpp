@@ -2,7 +2,7 @@
 
 #include "decodekit/backend/cpu/formats.hpp"
 #include "decodekit/backend/cpu/row_walk.hpp"
-#include "decodekit/backend/cpu/streams.hpp"
+#include "decodekit/backend/cpu/stream.hpp"
 #include "decodekit/core/jobs/gather_rows.hpp"
 
 namespace decodekit::detail::cpu {
@@ -51,31 +51,42 @@ DECODEKIT_SIMD void fill_elements(Unit* to, uint32_t count, const Array<Unit, Un
   for (; done < count; ++done) memcpy(to + done * Units, &fill, sizeof(fill));
 }
 
+template <uint32_t Bytes, class Copy>
+DECODEKIT_SIMD void copy_columns(const typename Copy::In* from, typename Copy::Out* to,
+                                 Range columns, uint64_t to_later_row) {
+  using Element = Array<typename Copy::In, Copy::kUnits>;
+  const auto first_unit = [](Range part) { return uint64_t{part.begin} * Copy::kUnits; };
+  const auto copy = [&](Range part, uint64_t ahead) DECODEKIT_SIMD_LAMBDA {
+    copy_units<Bytes, Copy>(from + first_unit(part), to + first_unit(part),
+                            uint64_t{part.size()} * Copy::kUnits, ahead);
+  };
+  if (columns.size() <= kBlockColumns) return copy(columns, to_later_row);
+
+  // The C library can write whole cache lines without reading them, which outweighs its cold start.
+  constexpr uint64_t kLongBytes = 4 * uint64_t{kLookAheadBytes};
+  const uint64_t bytes = columns.size() * sizeof(Element);
+  if (sizeof(*from) == sizeof(*to) && bytes >= kLongBytes) {
+    memcpy(to + first_unit(columns), from + first_unit(columns), bytes);
+    return;
+  }
+  for (Stream<Element> stream{columns, to_later_row}; stream.rest.size() > 0;) {
+    const Range block = stream.front(kBlockColumns);
+    copy(block, stream.ahead());
+    stream.rest.begin = block.end;
+  }
+}
+
 struct Gather {
   template <uint32_t Bytes, class Copy>
   static DECODEKIT_SIMD void run(const GatherJob<Copy>& job, Range positions, Range columns) {
-    using In = typename Copy::In;
     using Out = typename Copy::Out;
     Out* const out = job.out;
     const int64_t out_stride = job.out_stride;
     const auto copy_row = [&](uint32_t position, const typename Copy::In* from,
                               uint64_t to_later_row) DECODEKIT_SIMD_LAMBDA {
       Out* to = out + position * out_stride;
-      if (from == nullptr) {
-        return fill_elements<Bytes>(to + uint64_t{columns.begin} * Copy::kUnits, columns.size(),
-                                    job.fill);
-      }
-      const auto copy = [&](Range block, uint64_t ahead) DECODEKIT_SIMD_LAMBDA {
-        const uint64_t first = uint64_t{block.begin} * Copy::kUnits;
-        copy_units<Bytes, Copy>(from + first, to + first, uint64_t{block.size()} * Copy::kUnits,
-                                ahead);
-        return true;
-      };
-      if (columns.size() <= kBlockColumns) {
-        copy(columns, to_later_row);
-      } else {
-        for_each_block<Array<In, Copy::kUnits>>(columns, to_later_row, SkipNothing{}, copy);
-      }
+      if (from != nullptr) return copy_columns<Bytes, Copy>(from, to, columns, to_later_row);
+      fill_elements<Bytes>(to + uint64_t{columns.begin} * Copy::kUnits, columns.size(), job.fill);
     };
     for_each_row(job.logits, job.positions, job.units, positions, copy_row);
   }

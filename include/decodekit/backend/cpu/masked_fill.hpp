@@ -2,7 +2,7 @@
 
 #include "decodekit/backend/cpu/row_mask.hpp"
 #include "decodekit/backend/cpu/row_walk.hpp"
-#include "decodekit/backend/cpu/streams.hpp"
+#include "decodekit/backend/cpu/stream.hpp"
 #include "decodekit/core/jobs/masked_fill.hpp"
 
 namespace decodekit::detail::cpu {
@@ -65,14 +65,14 @@ struct Fill {
       const TokenRow<Bits> row = locate(job, position);
       if (row.cols == 0) return;
       const RowMask mask{job, position, row.mask, Bytes};
-      for_each_block<Bits>(
-          columns, to_later_row,
-          [&](Range rest) DECODEKIT_SIMD_LAMBDA { return mask.skip_allowed(rest); },
-          [&](Range block, uint64_t ahead) DECODEKIT_SIMD_LAMBDA {
-            fill_block<smaller<uint32_t>(Bytes, kWordBits * sizeof(Bits))>(
-                row.logits + block.begin, block.size(), mask.block(block), job.fill, ahead);
-            return true;
-          });
+      for (Stream<Bits> stream{columns, to_later_row}; stream.rest.size() > 0;) {
+        stream.rest.begin = mask.skip_allowed(stream.rest);
+        const Range block = stream.front(kBlockColumns);
+        if (block.size() == 0) break;
+        fill_block<smaller<uint32_t>(Bytes, kWordBits * sizeof(Bits))>(
+            row.logits + block.begin, block.size(), mask.block(block), job.fill, stream.ahead());
+        stream.rest.begin = block.end;
+      }
     };
     for_each_row(job.logits, job.positions, job.cols, positions, fill_row);
   }

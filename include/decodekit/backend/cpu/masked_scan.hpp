@@ -4,26 +4,34 @@
 #include "decodekit/backend/cpu/block_argmax.hpp"
 #include "decodekit/backend/cpu/row_mask.hpp"
 #include "decodekit/backend/cpu/row_walk.hpp"
-#include "decodekit/backend/cpu/streams.hpp"
+#include "decodekit/backend/cpu/stream.hpp"
 #include "decodekit/core/jobs/argmax.hpp"
 
 namespace decodekit::detail::cpu {
 
-/// It is out of line to keep the kernels small.
+/// Collects the values before it compares them, so that more loads are under way at once. It is out
+/// of line to keep the kernels small.
 template <class Format, class Transform>
 __attribute__((noinline, flatten)) Candidate best_listed(const typename Format::Bits* logits,
                                                          const RowTransform<Transform>& transform,
                                                          const ColumnList& list) {
-  // As one integer, so that no branch waits for memory.
-  int64_t best = to_shard_key(no_candidate());
-  for (const uint32_t column : list) {
-    const uint32_t key = column_key<Format>(transform, load(logits + column), column);
-    best = larger(best, to_shard_key({key, column}));
+  constexpr bool kIsPlain = std::is_same_v<Transform, NoTransform>;
+  using Compared = std::conditional_t<kIsPlain, Format, format::Fp32>;
+  static_assert(ColumnList::kCapacity <= kNumberedColumns<typename Compared::Bits>);
+  typename Compared::Bits values[ColumnList::kCapacity];
+  for (uint32_t i = 0; i < list.size(); ++i) {
+    if constexpr (kIsPlain) {
+      values[i] = load(logits + list[i]);
+    } else {
+      values[i] =
+          bit_cast<uint32_t>(transformed<Format>(transform, load(logits + list[i]), list[i]));
+    }
   }
-  return from_shard_key(best);
+  const uint32_t best = best_in_block<Compared, kNarrowestVector>(values, list.size(), NoMask{}, 0);
+  return {Compared::order_key(values[best]), list[best]};
 }
 
-/// Takes the blocks of a row in any order.
+/// Takes the blocks of a row from front to back.
 template <class Format, class Transform, uint32_t Bytes>
 class RowScan {
  public:
@@ -36,47 +44,47 @@ class RowScan {
                          ColumnList& list)
       : logits_(logits), transform_(transform), list_(list) {}
 
-  /// Few blocks of a long row can beat the best so far, and the others need no look at the mask.
-  [[nodiscard]] DECODEKIT_SIMD bool may_win(Range block, uint64_t ahead) const {
-    return !kIsPlain || may_win<Format>(logits_ + block.begin, block, ahead);
-  }
-
-  /// Returns whether the block was dense.
-  DECODEKIT_SIMD bool add(Range block, const MaskBlock& mask, uint64_t ahead) {
-    const uint32_t allowed = count_allowed(mask);
-    if (allowed <= block.size() * kFewColumns / kBlockColumns) {
-      list_.add(block.begin, MaskBlock{mask});
-      return false;
+  DECODEKIT_SIMD Candidate best_in(Stream<Bits> stream, const RowMask& mask) {
+    while (stream.rest.size() > 0) {
+      skip_losers(stream, mask);
+      if (list_.is_full()) read_list();
+      stream.rest.begin = mask.list_sparse(stream.rest, list_);
+      const Range block = stream.front(kBlockColumns);
+      if (block.size() > 0) add(block, mask.block(block), stream.ahead());
+      stream.rest.begin = block.end;
     }
-    if constexpr (kIsPlain) {
-      add_dense<Format>(logits_ + block.begin, block, mask, ahead);
-    } else {
-      add_transformed(block, mask, allowed, ahead);
-    }
-    return true;
-  }
-
-  /// Takes the sparse columns at the front, and returns where they end. The list then has room
-  /// for a block.
-  DECODEKIT_SIMD uint32_t add_sparse(Range columns, const RowMask& mask) {
-    if (list_.is_full()) read_list();
-    return mask.list_sparse(columns, list_);
-  }
-
-  DECODEKIT_SIMD Candidate finish() {
-    if (list_.begin() != list_.end()) read_list();
+    if (list_.size() > 0) read_list();
     return best_;
   }
 
  private:
   static constexpr bool kIsPlain = std::is_same_v<Transform, NoTransform>;
 
+  /// Few spans of a long row can beat the best so far, and the others need no look at the mask.
+  DECODEKIT_SIMD void skip_losers(Stream<Bits>& stream, const RowMask& mask) const {
+    constexpr uint32_t kSpan = kSpanColumns<Bits>;
+    while (kIsPlain && stream.rest.size() >= kSpan && mask.seems_dense(stream.rest) &&
+           !may_win<Format>(logits_ + stream.rest.begin, kSpan, stream.ahead()))
+      stream.rest.begin += kSpan;
+  }
+
+  DECODEKIT_SIMD void add(Range block, const MaskBlock& mask, uint64_t ahead) {
+    const uint32_t allowed = count_allowed(mask);
+    if (allowed <= block.size() * kFewColumns / kBlockColumns) {
+      list_.add(block.begin, MaskBlock{mask});
+    } else if constexpr (kIsPlain) {
+      add_dense<Format>(logits_ + block.begin, block, mask, ahead);
+    } else {
+      add_transformed(block, mask, allowed, ahead);
+    }
+  }
+
   template <class Of>
-  DECODEKIT_SIMD bool may_win(const typename Of::Bits* values, Range block, uint64_t ahead) const {
-    if (block.size() < kBlockColumns || is_none(best_)) return true;
-    const int32_t tie = block.begin < best_.column ? 1 : 0;
-    const auto to_beat = KeyLanes<Of, Bytes>::all(lane_key_of(Of{}, best_.key) - tie);
-    return overall_or(less(to_beat, highest_keys<Of, Bytes>(values, kBlockColumns, ahead))) != 0;
+  DECODEKIT_SIMD bool may_win(const typename Of::Bits* values, uint32_t count,
+                              uint64_t ahead) const {
+    if (is_none(best_)) return true;
+    const auto to_beat = KeyLanes<Of, Bytes>::all(lane_key_of(Of{}, best_.key));
+    return overall_or(less(to_beat, highest_keys<Of, Bytes>(values, count, ahead))) != 0;
   }
 
   template <class Of>
@@ -98,9 +106,8 @@ class RowScan {
     prefetch_lines(logits, block.size() * sizeof(Bits), ahead);
     uint32_t values[kBlockColumns];
     const auto transform = [&](uint32_t i) DECODEKIT_SIMD_LAMBDA {
-      const auto value = bit_cast<float>(format::widen(Format{}, load(logits + i)));
-      const auto column = static_cast<int32_t>(transform_.first_column + block.begin + i);
-      values[i] = bit_cast<uint32_t, float>(transform_.transform(value, transform_.row, column));
+      values[i] =
+          bit_cast<uint32_t>(transformed<Format>(transform_, load(logits + i), block.begin + i));
     };
     if (allowed == kBlockColumns) {
       // The compiler vectorises this loop if the transform lets it.
@@ -112,7 +119,8 @@ class RowScan {
         V::all(format::Fp32::kLowest).store(values + i);
       for_each_allowed(mask, block.size(), transform);
     }
-    if (may_win<format::Fp32>(values, block, 0)) add_dense<format::Fp32>(values, block, mask, 0);
+    if (block.size() < kBlockColumns || may_win<format::Fp32>(values, kBlockColumns, 0))
+      add_dense<format::Fp32>(values, block, mask, 0);
   }
 
   const Bits* logits_;
@@ -142,15 +150,7 @@ struct MaskedScan {
     const auto transform = row_transform(job, row);
     RowScan<typename Job::Format, typename Job::Transform, Bytes> scanner{row.logits, transform,
                                                                           list};
-    const RowMask mask{job, position, row.mask, Bytes};
-    const auto skip = [&](Range rest)
-                          DECODEKIT_SIMD_LAMBDA { return scanner.add_sparse(rest, mask); };
-    const auto take = [&](Range block, uint64_t ahead) DECODEKIT_SIMD_LAMBDA {
-      if (mask.seems_dense(block) && !scanner.may_win(block, ahead)) return true;
-      return scanner.add(block, mask.block(block), ahead);
-    };
-    for_each_block<typename Job::Bits>(columns, to_later_row, skip, take);
-    return scanner.finish();
+    return scanner.best_in({columns, to_later_row}, RowMask{job, position, row.mask, Bytes});
   }
 };
 

@@ -7,16 +7,8 @@ namespace decodekit::detail::cpu {
 
 inline constexpr uint32_t kCacheLine = 64;
 
-/// About what one core reads in the time that memory takes to answer.
-inline constexpr uint32_t kLookAheadBytes = 4096;
-
-/// A core gets more from memory when it follows several streams at once.
-inline constexpr uint32_t kStreams = 4;
-
-/// Shorter streams end before the processor has picked them up.
-constexpr bool fills_streams(uint64_t bytes) {
-  return bytes >= uint64_t{kStreams} * 3 * kLookAheadBytes;
-}
+/// About what a fast core reads in the time that memory takes to answer.
+inline constexpr uint32_t kLookAheadBytes = 8192;
 
 /// The look-ahead along a mask, which is read more slowly.
 inline constexpr uint32_t kMaskAheadBytes = kLookAheadBytes / 4;

@@ -50,8 +50,8 @@ class RowMask {
   [[nodiscard]] DECODEKIT_SIMD uint32_t skip_allowed(Range columns) const {
     if (columns.size() < kBlockColumns) return columns.begin;
     const uint32_t word = token_at(columns.begin) / kWordBits;
-    const bool starts_run =
-        word + kBlockWords <= mask_.tokens / kWordBits && all_equal(mask_.words + word, kAllBits);
+    const bool starts_run = word + kBlockWords <= mask_.tokens / kWordBits &&
+                            all_equal<kBlockWords>(mask_.words + word, kAllBits);
     return starts_run ? skip_words(columns, kAllBits) : columns.begin;
   }
 
@@ -71,13 +71,24 @@ class RowMask {
     return is_mapped_ ? token_of(map_, whole) : whole;
   }
 
-  /// Whether a block's worth of words all equal `word`, which is 0 or all ones.
+  /// Whether so many words all equal `word`, which is 0 or all ones.
+  template <uint32_t Count>
   static DECODEKIT_SIMD bool all_equal(const uint32_t* words, uint32_t word) {
     using V = Simd<uint32_t, kNarrowestVector>;
-    static_assert(kBlockWords == 2 * V::kLanes);
-    prefetch(words, kMaskAheadBytes);
-    const V same = V::all(word);
-    return overall_or((V::load(words) ^ same) | (V::load(words + V::kLanes) ^ same)) == 0;
+    prefetch_lines(words, Count * sizeof(uint32_t), kMaskAheadBytes);
+    V differences{};
+    DECODEKIT_SIMD_UNROLL
+    for (uint32_t i = 0; i < Count; i += V::kLanes)
+      differences = differences | (V::load(words + i) ^ V::all(word));
+    return overall_or(differences) == 0;
+  }
+
+  /// Passes over words, so many at a time, for as long as they equal `word`.
+  template <uint32_t Count>
+  DECODEKIT_SIMD uint32_t skip_equal(Range words, uint32_t word) const {
+    while (words.begin + Count <= words.end && all_equal<Count>(mask_.words + words.begin, word))
+      words.begin += Count;
+    return words.begin;
   }
 
   /// Passes over blocks for as long as their mask words equal `word`.
@@ -87,11 +98,10 @@ class RowMask {
     const uint32_t first = token_at(columns.begin);
     const uint32_t last = token_at(columns.end - 1);
     const uint32_t limit = last < mask_.tokens ? last / kWordBits + 1 : mask_.tokens / kWordBits;
-    const uint32_t* words = mask_.words;
-    uint32_t end = first / kWordBits;
-    while (end + kBlockWords <= limit && all_equal(words + end, word)) end += kBlockWords;
+    uint32_t end = skip_equal<4 * kBlockWords>({first / kWordBits, limit}, word);
+    end = skip_equal<kBlockWords>({end, limit}, word);
     if (end + kBlockWords > limit) {
-      while (end < limit && load(words + end) == word) ++end;
+      while (end < limit && load(mask_.words + end) == word) ++end;
     }
     end *= kWordBits;
     if (end > last) return columns.end;

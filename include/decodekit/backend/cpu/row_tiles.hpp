@@ -5,16 +5,13 @@
 
 namespace decodekit::detail::cpu {
 
-/// How many words have their totals on the stack at a time.
-inline constexpr uint32_t kPanelWords = 64;
 inline constexpr uint32_t kPanelCounts = kPanelWords * kWordBits;
 
-/// The tiles of a job. Without partials they only serve to share out the rows.
+/// The tiles of a job. Without partials they only serve to share out the rows among `tasks`.
 struct RowTiles {
-  static RowTiles of(const PopcountJob& job) {
-    constexpr uint32_t kHeight = 8192;
+  static RowTiles of(const PopcountJob& job, uint32_t tasks) {
     const uint32_t live = live_rows(job.bits.count, job.bits.rows);
-    if (job.partials.counts == nullptr) return {ceil_div(live, kHeight), kHeight, live};
+    if (job.partials.counts == nullptr) return {smaller(tasks, live), ceil_div(live, tasks), live};
     return {job.partials.tiles, job.partials.rows_per_tile, live};
   }
 

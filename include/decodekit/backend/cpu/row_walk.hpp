@@ -50,8 +50,7 @@ __attribute__((noinline, flatten)) bool find_rows(const RowSource<Element>& sour
 
 /// Calls `visit(position, data, to_later_row)`, where an inactive or faulty position has no data.
 /// The later row is the one to prefetch, so many bytes away. `positions` are among `all`.
-/// With `AsStreams`, rows that are too short to be split take turns from the parts of a batch.
-template <bool AsStreams = false, class Element, class Visit>
+template <class Element, class Visit>
 DECODEKIT_SIMD void for_each_row(const RowSource<Element>& source, uint32_t all, uint64_t cols,
                                  Range positions, Visit visit) {
   constexpr uint32_t kMostRowsAhead = 64;
@@ -66,15 +65,8 @@ DECODEKIT_SIMD void for_each_row(const RowSource<Element>& source, uint32_t all,
     const uint32_t count = positions.from(first, kRowBatch).size();
     const Range known = Range{0, all}.from(first, count + rows_ahead);
     find_rows(source, known, rows);
-    const bool has_streams =
-        AsStreams && !fills_streams(row_bytes) && fills_streams(count * row_bytes / 2);
-    // Odd, lest the streams lie a power of two apart and share their cache sets.
-    const uint32_t part = has_streams && count >= kStreams ? (count / kStreams - 1) | 1 : 0;
-    const uint32_t ahead = has_streams ? ceil_div(rows_ahead, kStreams) : rows_ahead;
-    for (uint32_t turn = 0; turn < count; ++turn) {
-      const uint32_t round = turn / kStreams;
-      const uint32_t i = distance_to(part, round) > 0 ? turn % kStreams * part + round : turn;
-      const Element* later = rows[smaller(i + ahead, known.size() - 1)];
+    for (uint32_t i = 0; i < count; ++i) {
+      const Element* later = rows[smaller(i + rows_ahead, known.size() - 1)];
       if (later == nullptr) later = rows[i];
       if (has_loose_ends) prefetch(later, row_bytes - 1);
       visit(first + i, rows[i], address_of(later) - address_of(rows[i]));

@@ -7,10 +7,10 @@ namespace decodekit::detail::cpu {
 struct Popcount {
   /// Adds some tiles to the totals, to which other tasks may add as well.
   template <uint32_t Bytes>
-  static DECODEKIT_SIMD void run(const PopcountJob& shared, Range tiles, bool shares_totals) {
+  static DECODEKIT_SIMD void run(const PopcountJob& shared, RowTiles all, Range tiles,
+                                 bool shares_totals) {
     // A copy, which the compiler need not read again after each store.
     const PopcountJob job = shared;
-    const RowTiles all = RowTiles::of(job);
     const Range words{0, words_per_row(job.bits)};
     for (uint32_t first = 0; first < words.end; first += kPanelWords) {
       const Range panel = words.from(first, kPanelWords);
@@ -32,11 +32,13 @@ struct Popcount {
 
 inline void execute(const Processor& processor, const PopcountJob& job) {
   if (!job.add_to_totals) memset(job.totals, 0, job.bits.cols * sizeof(uint32_t));
-  const uint32_t tiles = RowTiles::of(job).count;
   const uint64_t row_bytes = words_per_row(job.bits) * sizeof(uint32_t);
-  const uint32_t tasks = smaller(processor.tasks_for(job.bits.rows, row_bytes), tiles);
+  const uint32_t worthwhile = processor.tasks_for(job.bits.rows, row_bytes);
+  const RowTiles tiles = RowTiles::of(job, worthwhile);
+  const uint32_t tasks = smaller(worthwhile, tiles.count);
   processor.for_each_task(tasks, [&](uint32_t task) {
-    dispatch<Popcount>(processor.instructions, job, Range{0, tiles}.part(task, tasks), tasks > 1);
+    dispatch<Popcount>(processor.instructions, job, tiles, Range{0, tiles.count}.part(task, tasks),
+                       tasks > 1);
   });
 }
 

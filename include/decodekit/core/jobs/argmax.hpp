@@ -60,6 +60,13 @@ DECODEKIT_FUNCTION auto row_transform(Job job, TokenRow<Element> row) {
   return RowTransform<typename Job::Transform>{job.transform, row.row, row.mask.first_token};
 }
 
+DECODEKIT_CALLS_ANY_FUNCTOR
+template <class Format, class Transform>
+DECODEKIT_FUNCTION float transformed(RowTransform<Transform> row, uint32_t bits, uint32_t column) {
+  const auto value = bit_cast<float>(format::widen(Format{}, bits));
+  return row.transform(value, row.row, static_cast<int32_t>(row.first_column + column));
+}
+
 /// The key by which a column competes.
 template <class Format>
 DECODEKIT_FUNCTION uint32_t column_key(RowTransform<NoTransform> /*row*/, uint32_t bits,
@@ -67,13 +74,10 @@ DECODEKIT_FUNCTION uint32_t column_key(RowTransform<NoTransform> /*row*/, uint32
   return Format::order_key(bits);
 }
 
-DECODEKIT_CALLS_ANY_FUNCTOR
 template <class Format, class Transform>
 DECODEKIT_FUNCTION uint32_t column_key(RowTransform<Transform> row, uint32_t bits,
                                        uint32_t column) {
-  const auto value = bit_cast<float>(format::widen(Format{}, bits));
-  return order_key<float>(
-      row.transform(value, row.row, static_cast<int32_t>(row.first_column + column)));
+  return order_key(transformed<Format>(row, bits, column));
 }
 
 /// What a sink stores for a winner.
