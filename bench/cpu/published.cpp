@@ -15,7 +15,8 @@ void add_logits(std::vector<CpuLogitsCase>& cases, Dtype dtype, std::size_t byte
     input.row_form = RowForm::kIndexed;
     input.extra = Extra::kShuffled;
   };
-  for (std::size_t cols : {kVocab, 1024UL, 256UL, 60UL, 8UL}) add(Operation::kArgmax, cols);
+  for (std::size_t cols : {kVocab, 50'257UL, 1024UL, 256UL, 60UL, 8UL})
+    add(Operation::kArgmax, cols);
   if (bytes_of(dtype) == 1 || dtype == Dtype::kInt32) return;
 
   for (Operation operation : {Operation::kSelect, Operation::kFill}) {

@@ -169,7 +169,7 @@ class VectorSum {
   static DECODEKIT_SIMD V carry_of(V* sums, const uint32_t* words, int64_t stride, uint64_t ahead) {
     if constexpr (Level == 0) {
       prefetch(words, ahead);
-      return V::load(words);
+      return V::load_once(words);
     } else {
       const V a = carry_of<Level - 1>(sums, words, stride, ahead);
       const V b = carry_of<Level - 1>(sums, words + stride * (1 << (Level - 1)), stride, ahead);

@@ -20,10 +20,9 @@ DECODEKIT_SIMD void for_each_vector_pair(const void* data, uint64_t bytes, uint6
                                          Take take) {
   constexpr uint64_t kGroup = 2 * kCacheLine;
   const auto vector_at = [&](uint64_t start) DECODEKIT_SIMD_LAMBDA {
-    return V::load(static_cast<const char*>(data) + start);
+    return V::load_once(static_cast<const char*>(data) + start);
   };
   uint64_t start = 0;
-  // Unrolled further, g++ would load each vector once for every use.
   DECODEKIT_SIMD_NO_UNROLL
   for (; start + kGroup <= bytes; start += kGroup) {
     prefetch_lines(data, kGroup, ahead + start);
@@ -104,7 +103,7 @@ DECODEKIT_SIMD uint32_t best_by_vectors(const typename Format::Bits* logits, uin
   const auto take = [&](uint32_t start, const Columns& starts) DECODEKIT_SIMD_LAMBDA {
     prefetch(logits + start, ahead);
     const Keys keys =
-        keep_allowed(mask, start, lane_keys(Format{}, Keys::load(logits + start)), banned);
+        keep_allowed(mask, start, lane_keys(Format{}, Keys::load_once(logits + start)), banned);
     best_start = lane_max(best_start, less(best, keys).template as<Bits>() & starts);
     best = lane_max(best, keys);
   };

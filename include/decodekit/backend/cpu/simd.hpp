@@ -49,6 +49,14 @@ struct Simd {
     return {loaded};
   }
 
+  /// For a vector with several uses. g++ would load it again for each, which halves the speed of
+  /// a row that straddles cache lines.
+  static DECODEKIT_SIMD Simd load_once(const void* from) {
+    // NOLINTNEXTLINE(modernize-use-using): as for Native
+    typedef T Unaligned __attribute__((vector_size(Bytes), aligned(1), may_alias));
+    return {*static_cast<const volatile Unaligned*>(from)};
+  }
+
   DECODEKIT_SIMD void store(void* to) const {
     const Native stored = lanes;
     memcpy(to, &stored, Bytes);
