@@ -102,6 +102,8 @@ class VectorSum {
   using V = Simd<uint32_t, Bytes>;
   static constexpr uint32_t kLevels = 4;
   static constexpr uint32_t kGroup = 1U << kLevels;
+  /// Every digit above the levels costs each group a step.
+  static constexpr uint32_t kMaxGroups = 255;
 
   /// Makes room for so many groups, at least one.
   DECODEKIT_SIMD void start(uint32_t groups) {
@@ -177,7 +179,10 @@ class VectorSum {
     }
   }
 
-  alignas(Bytes) uint32_t digits_[kWordBits][V::kLanes];
+  static constexpr uint32_t kMaxDigits = 16;
+  static_assert(kMaxGroups * kGroup * V::kLanes >> kMaxDigits == 0);
+
+  alignas(Bytes) uint32_t digits_[kMaxDigits][V::kLanes];
   uint32_t used_;
 };
 
@@ -200,7 +205,6 @@ DECODEKIT_SIMD uint32_t count_by_vectors(const uint32_t* words, int64_t stride, 
   const int64_t step = rows_per_vector * stride;
   // Lanes to spare reach into the next row, so there has to be one.
   const uint32_t groups = (rows - (span < kLanes ? 1 : 0)) / (rows_per_vector * Sum::kGroup);
-  if (groups == 0) return 0;
 
   // A row is cut into strips of a vector, of which the last overlaps the one before.
   const uint32_t strips = ceil_div(span, kLanes);
@@ -210,14 +214,17 @@ DECODEKIT_SIMD uint32_t count_by_vectors(const uint32_t* words, int64_t stride, 
   const uint64_t ahead =
       kLookAheadBytes / sizeof(uint32_t) / span * static_cast<uint64_t>(step) * sizeof(uint32_t);
   Sum sums[kPanelWords / kLanes];
-  for (uint32_t strip = 0; strip < strips; ++strip) sums[strip].start(groups);
-  for (uint32_t group = 0; group < groups; ++group) {
-    for (uint32_t strip = 0; strip < strips; ++strip)
-      sums[strip].add_group(words + group * Sum::kGroup * step + start_of(strip), step, ahead);
+  for (uint32_t first = 0; first < groups; first += Sum::kMaxGroups) {
+    const Range batch = Range{0, groups}.from(first, Sum::kMaxGroups);
+    for (uint32_t strip = 0; strip < strips; ++strip) sums[strip].start(batch.size());
+    for (uint32_t group = batch.begin; group < batch.end; ++group) {
+      for (uint32_t strip = 0; strip < strips; ++strip)
+        sums[strip].add_group(words + group * Sum::kGroup * step + start_of(strip), step, ahead);
+    }
+    const uint32_t lanes = span == kLanes ? sums[0].fold(width) : span;
+    for (uint32_t i = 0, word = 0; i < lanes; ++i, word = word + 1 == width ? 0 : word + 1)
+      sums[i / kLanes].add_lane_to(i - start_of(i / kLanes), counts + word * kWordBits);
   }
-  const uint32_t lanes = span == kLanes ? sums[0].fold(width) : span;
-  for (uint32_t i = 0, word = 0; i < lanes; ++i, word = word + 1 == width ? 0 : word + 1)
-    sums[i / kLanes].add_lane_to(i - start_of(i / kLanes), counts + word * kWordBits);
   return groups * Sum::kGroup * rows_per_vector;
 }
 

@@ -97,10 +97,12 @@ void execute(const Processor& processor, const GatherJob<Copy>& job) {
   const auto cols = static_cast<uint32_t>(job.units / Copy::kUnits);
   const uint32_t tasks = processor.tasks_for(job.positions, job.units * sizeof(typename Copy::Out));
   const TaskGrid grid = TaskGrid::of(tasks, job.positions, cols);
+  // Only widening has arithmetic to gain from AVX-512.
+  constexpr bool kWidens = sizeof(typename Copy::Out) > sizeof(typename Copy::In);
+  constexpr auto kWidest = kWidens ? InstructionSet::kAvx512 : InstructionSet::kAvx2;
   processor.for_each_task(grid.tasks(), [&](uint32_t task) {
-    dispatch<Gather, InstructionSet::kAvx2>(processor.instructions, job,
-                                            grid.rows(task, Range{0, job.positions}),
-                                            grid.columns(task, cols));
+    dispatch<Gather, kWidest>(processor.instructions, job, grid.rows(task, Range{0, job.positions}),
+                              grid.columns(task, cols));
   });
 }
 
