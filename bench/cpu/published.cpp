@@ -57,8 +57,9 @@ CpuCases published_cpu_cases(std::size_t bytes) {
     for (std::size_t experts : {8U, 160U, 256U, 1500U}) add(experts, 0, false);
     for (bool tile_major : {true, false}) add(256, 32, tile_major);
   }
-  for (Operation operation : {Operation::kPack, Operation::kRoute})
-    cases.experts.push_back({operation, 65'536, 256, 8, true});
+  for (bool row_major : {true, false})
+    cases.experts.push_back({Operation::kPack, 65'536, 256, 8, row_major});
+  cases.experts.push_back({Operation::kRoute, 65'536, 256, 8});
   return cases;
 }
 

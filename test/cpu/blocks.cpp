@@ -150,6 +150,24 @@ TEST_CASE("vertical_popcount stores short tiles in both layouts", "[cpu][vertica
   run(call);
 }
 
+TEST_CASE("pack_bits takes a tall batch with few words or many", "[cpu][pack_bits]") {
+  const int64_t experts = GENERATE(5, 256, 500, 513);
+  const int64_t slots = GENERATE(1, 16, 17);
+  Random random{5};
+  PackCase call;
+  call.ids = tabulate(300, slots, [&](auto...) { return random.between(-1, experts - 1); });
+  call.id_bytes = GENERATE(2, 4, 8);
+  call.bits.cols = experts;
+  call.bits.layout = WordLayout::kColumnMajor;
+  run(call);
+  call.bits.count = Integers{{150}};
+  run(call);
+  // The second is in range once it is cut to 32 bits.
+  call.ids(3, 0) = experts;
+  call.ids(70, 0) = call.id_bytes == 8 ? int64_t{1} << 32 : INT16_MIN;
+  CHECK(run(call).faults == kExpertIdFault);
+}
+
 TEST_CASE("masked_fill finds a repeat in a long list in no order", "[cpu][masked_fill]") {
   constexpr int64_t kRows = 20'000;
   Random random{2};

@@ -1,8 +1,8 @@
 // Finds a job's bad indices ahead of its kernel, so that a failed call changes nothing.
 #pragma once
 
+#include "decodekit/backend/cpu/expert_ids.hpp"
 #include "decodekit/backend/cpu/map_survey.hpp"
-#include "decodekit/backend/cpu/routing.hpp"
 #include "decodekit/backend/cpu/row_walk.hpp"
 #include "decodekit/core/jobs/gather_rows.hpp"
 #include "decodekit/core/row_map.hpp"

@@ -4,7 +4,8 @@
 #include "decodekit/backend/cpu/faults.hpp"
 #include "decodekit/backend/cpu/gather_rows.hpp"
 #include "decodekit/backend/cpu/masked_fill.hpp"
-#include "decodekit/backend/cpu/routing.hpp"
+#include "decodekit/backend/cpu/pack_bits.hpp"
+#include "decodekit/backend/cpu/route_tokens.hpp"
 #include "decodekit/backend/cpu/vertical_popcount.hpp"
 
 namespace decodekit::cpu {
