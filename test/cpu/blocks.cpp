@@ -56,6 +56,17 @@ TEST_CASE("a peak is found on either side of every seam of a span", "[cpu][argma
   CHECK(run(on_logits<ArgmaxCase>(type, with_peaks(type, cols, peaks))).tokens == peaks);
 }
 
+TEST_CASE("short and long rows keep their own results past a batch", "[cpu][argmax]") {
+  const int64_t cols = GENERATE(200, 300);
+  constexpr int64_t kRows = 403;
+  const List peaks = tabulate(1, kRows, [&](int64_t /*row*/, int64_t i) { return i % cols; }).cells;
+  auto call = on_logits<ArgmaxCase>(Type::kFp32, with_peaks(Type::kFp32, cols, peaks));
+  CHECK(run(call).tokens == peaks);
+  call.logits.map.flags = Integers{repeated(kRows, 1), 1};
+  at(call.logits.map.flags->values, 70) = call.logits.map.flags->values.back() = 0;
+  run(call);
+}
+
 TEST_CASE("gather_rows copies long rows in every form", "[cpu][gather_rows]") {
   // Three threads cut the longer row into pieces that are still long.
   const int64_t cols = GENERATE(16'383, 250'001);

@@ -31,7 +31,8 @@ void select_and_fill(Random& random, int64_t cols, int64_t words,
 TEST_CASE("a lone banned token ends a run of full words anywhere", "[cpu][masked_fill]") {
   constexpr int64_t kWords = 110;
   const Table mask = tabulate(kWords, kWords, [](int64_t row, int64_t word) {
-    return word == row ? kAllOnes ^ int64_t { 1 } << row % 32 : kAllOnes;
+    const int64_t banned = word == row ? int64_t{1} << row % 32 : 0;
+    return kAllOnes ^ banned;
   });
   run(on_logits<FillCase>(Type::kBf16, Table{kWords, 32 * kWords}, mask));
 }

@@ -1,5 +1,5 @@
-// argmax without a mask. It finds the highest key first and its column afterwards, so that no
-// branch depends on the logits.
+// argmax without a mask. It finds the highest key first and its column afterwards, so that the
+// scan has no branch that depends on the logits.
 #pragma once
 
 #include "decodekit/backend/cpu/block_argmax.hpp"
@@ -19,6 +19,7 @@ DECODEKIT_SIMD int32_t highest_key(const typename Format::Bits* logits, uint32_t
 template <class Format, uint32_t Bytes, class Bits>
 DECODEKIT_SIMD uint32_t first_in_span(const Bits* logits, uint32_t count, int32_t key) {
   uint32_t first = 0;
+  // Byte lanes cannot number a span, so the search first narrows to the block with the key.
   if constexpr (kNumberedColumns<Bits> < kSpanColumns<Bits>) {
     while (count - first > kBlockColumns &&
            highest_key<Format, Bytes>(logits + first, kBlockColumns, 0) != key)
