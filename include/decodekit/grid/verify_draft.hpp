@@ -41,6 +41,7 @@ struct VerifyKernel {
                      static_cast<uint64_t>(request * requests.draft_stride));
     Lanes::await_inputs();
     if (request >= requests.count) return;
+    int64_t draft = draft_token(requests, request, lane);
     const RequestRows rows = locate(requests, params.positions, request);
 
     uint32_t accepted = 0;
@@ -48,7 +49,8 @@ struct VerifyKernel {
       const uint32_t i = first + lane;
       const bool reached = accepted == first && i < rows.count;
       const int64_t token = reached ? target_token(params, rows.first + i) : -1;
-      const uint32_t confirmed = Lanes::ballot(confirms_draft(requests, request, rows, i, token));
+      const uint32_t confirmed = Lanes::ballot(confirms_draft(rows, i, draft, token));
+      draft = draft_token(requests, request, i + kWarpLanes);
       // Adding one clears the run of ones at the bottom, and nothing else.
       accepted += Lanes::popcount(confirmed & ~(confirmed + 1));
       if (i < requests.token_cols) write_token(requests, request, i, i <= accepted ? token : -1);

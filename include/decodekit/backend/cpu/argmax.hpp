@@ -101,7 +101,7 @@ void verify_request(const Processor& processor, uint32_t row_tasks, const Verifi
                    [&](Range /*batch*/, const Candidate* winner) {
                      token = encode(job.select.tokens, *winner, job.select.masks);
                    });
-      if (confirms_draft(job.requests, request, rows, i, token)) ++accepted;
+      if (confirms_draft(rows, i, draft_token(job.requests, request, i), token)) ++accepted;
     }
     write_token(job.requests, request, i, token);
   }

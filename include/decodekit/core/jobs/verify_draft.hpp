@@ -41,11 +41,15 @@ DECODEKIT_FUNCTION RequestRows locate(Requests requests, uint32_t positions, uin
   return {static_cast<uint32_t>(first), static_cast<uint32_t>(end - first), kNoFault};
 }
 
-/// Whether the target's `token` for row `i` of a request confirms a draft token.
-DECODEKIT_FUNCTION bool confirms_draft(Requests requests, uint32_t request, RequestRows rows,
-                                       uint32_t i, int64_t token) {
+/// A request's draft token for row `i`, or -1 past the room for drafts.
+DECODEKIT_FUNCTION int64_t draft_token(Requests requests, uint32_t request, uint32_t i) {
   const uint64_t slot = static_cast<uint64_t>(request * requests.draft_stride) + i;
-  return i + 1 < rows.count && read(requests.drafts, slot) == token && token >= 0;
+  return i + 1 < requests.max_rows ? read(requests.drafts, slot) : -1;
+}
+
+/// Whether the target's `token` for row `i` of a request confirms the draft token there.
+DECODEKIT_FUNCTION bool confirms_draft(RequestRows rows, uint32_t i, int64_t draft, int64_t token) {
+  return i + 1 < rows.count && draft == token && token >= 0;
 }
 
 DECODEKIT_FUNCTION void write_token(Requests requests, uint32_t request, uint32_t i,
