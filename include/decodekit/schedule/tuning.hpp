@@ -93,6 +93,7 @@ constexpr bool is_worth_translating(uint32_t rows, uint32_t cols, uint32_t proce
 using TinyPopcountTile = Tile<128, 1>;
 using SmallPopcountTile = Tile<256, 4>;
 using LargePopcountTile = Tile<256, 8>;
+using HugePopcountTile = Tile<256, 16>;
 using StreamTile = Tile<256, 16>;
 using DeepStreamTile = Tile<512, 32>;
 /// Up to this many words for each processor, and this many partials of tiles over 32 rows, a

@@ -144,6 +144,7 @@ inline bool is_small(const BitGrid<const uint32_t>& bits, uint32_t processors) {
 /// outweigh their words, leave room for more such waste.
 inline bool has_few_words(const PopcountJob& job, uint32_t processors) {
   const uint64_t words = words_per_row(job.bits);
+  if (words <= 4 && tile_height(job) <= kWarpLanes) return true;
   return words <= (tile_height(job) < kWarpLanes ? 16 : 4) &&
          job.bits.rows * words <= uint64_t{processors} * tuning::kCachedPopcountWords;
 }
@@ -194,6 +195,10 @@ Status schedule(Queue& queue, const PopcountJob& job) {
   // Here a block stores longer stretches of a column's partials than a stream's bursts are.
   if ((!is_row_major(job.bits) || has_few_words(job, facts.processors)) &&
       job.partials.tile_stride == 1 && tile_height(job) <= tuning::kMaxPieceRows) {
+    using Huge = TileOr<Asked, tuning::HugePopcountTile>;
+    const uint64_t words = uint64_t{job.bits.rows} * words_per_row(job.bits);
+    if (words > uint64_t{facts.processors} * tuning::kSmallPopcountWords)
+      return launch_popcount<Huge>(queue, job, plan_whole_tiles<Huge>(job));
     return launch_popcount<Large>(queue, job, plan_whole_tiles<Large>(job));
   }
   return stream_popcount(queue, job);
