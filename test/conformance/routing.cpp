@@ -68,6 +68,23 @@ TEST_CASE_METHOD(Supported, "route_tokens matches the oracle on a sweep", "[rout
   });
 }
 
+TEST_CASE_METHOD(Supported, "route_tokens matches the oracle on a decoding step's few pairs",
+                 "[route_tokens][sweep]") {
+  sweep(150, [](Random& random) {
+    const auto experts = random.pick<int64_t>({1, 2, 63, 64, 65, 128, 256, 1500, kMaxExperts});
+    const auto pairs = random.pick<int64_t>({1, 8, 31, 32, 33, 64, 65, 100, 128, 129});
+    const int64_t slots = pairs % 8 == 0 ? 8 : 1;
+    RouteCase call{random_ids(random, pairs / slots, slots, experts),
+                   experts,
+                   random.pick({1, 1, 3, 16, 128}),
+                   random.count(pairs / slots),
+                   random.one_in(2),
+                   random.pick({0, 0, 1, 5000})};
+    call.tile = 0;
+    run(call);
+  });
+}
+
 TEST_CASE_METHOD(Supported, "route_tokens is a stable argsort without the -1s", "[route_tokens]") {
   RouteCase call = route(Table::of(2, {2, 0, -1, 2, 0, 3}), 4);
   call.id_bytes = GENERATE(2, 4, 8);

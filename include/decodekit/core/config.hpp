@@ -128,15 +128,22 @@ DECODEKIT_FUNCTION uint32_t spread_half_signs(uint32_t word) {
 #endif
 }
 
-/// The bits of `ones` where `Choice` is set, and of `zeros` elsewhere. Left to itself, nvcc spends
-/// two instructions on a constant choice.
-template <uint32_t Choice>
-DECODEKIT_FUNCTION uint32_t merge_bits(uint32_t ones, uint32_t zeros) {
+/// Takes the even fields of `Size` bits, or the odd ones, from `low` and `high` in turn. Left to
+/// itself, nvcc spends twice the instructions.
+template <uint32_t Size, bool Odd>
+DECODEKIT_FUNCTION uint32_t interleave(uint32_t low, uint32_t high) {
+  constexpr uint32_t kEven = 0xFFFFFFFF / ((1U << Size) + 1);
 #if defined(__CUDA_ARCH__)
-  asm("lop3.b32 %0, %0, %1, %2, 0xE2;" : "+r"(ones) : "n"(Choice), "r"(zeros));
-  return ones;
+  constexpr uint32_t kBytes = (Size == 8 ? 0x6240 : 0x5410) + (Odd ? Size / 8 * 0x1111 : 0);
+  if constexpr (Size >= 8) return __byte_perm(low, high, kBytes);
+#endif
+  low >>= Odd ? Size : 0;
+  high <<= Odd ? 0 : Size;
+#if defined(__CUDA_ARCH__)
+  asm("lop3.b32 %0, %0, %1, %2, 0xE2;" : "+r"(low) : "n"(kEven), "r"(high));
+  return low;
 #else
-  return (ones & Choice) | (zeros & ~Choice);
+  return (low & kEven) | (high & ~kEven);
 #endif
 }
 

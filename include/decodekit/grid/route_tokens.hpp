@@ -5,8 +5,8 @@
 // one, CountKernel leaves each share's counts in scratch memory first.
 #pragma once
 
-#include "decodekit/core/jobs/routing.hpp"
-#include "decodekit/grid/place.hpp"
+#include "decodekit/grid/pairs.hpp"
+#include "decodekit/warp/transpose.hpp"
 
 namespace decodekit {
 namespace detail {
@@ -27,45 +27,6 @@ struct RouteParams {
   RoutePlan plan;
   RouteJob<Id> job;
 };
-
-/// Transposes the 32 x 32 bits of a warp: bit `r` of lane `c`'s result is bit `c` of lane `r`.
-template <class Lanes>
-DECODEKIT_LANE_FUNCTION uint32_t transpose_bits(Lanes lanes, uint32_t word) {
-  DECODEKIT_UNROLL
-  for (uint32_t size = kWarpLanes / 2; size > 0; size /= 2) {
-    // Partners swap the off-diagonal blocks of this size.
-    const uint32_t kept = kAllBits / ((1U << size) + 1) << (lanes.rank & size);
-    const uint32_t other = Lanes::shuffle(word, lane_of(lanes) ^ size);
-    word = choose_bits(kept, word, funnel_shift(other, other, 2 * (lanes.rank & size) - size));
-  }
-  return word;
-}
-
-/// Spares the usual multiples a division.
-DECODEKIT_FUNCTION uint32_t padded(uint32_t count, uint32_t multiple) {
-  const bool is_power_of_two = (multiple & (multiple - 1)) == 0;
-  return is_power_of_two ? (count + multiple - 1) & (0 - multiple) : round_up(count, multiple);
-}
-
-/// The ids of `Count` pairs that lie `Spacing` apart, with -1 for those at or past `end`.
-template <uint32_t Count, uint32_t Spacing, class Id>
-DECODEKIT_LANE_FUNCTION Array<Id, Count> load_ids(ExpertIds<Id> ids, uint32_t pair, uint32_t end) {
-  Array<Id, Count> loaded;
-  const uint32_t pairs_left = distance_to(end, pair);
-  if (ids.stride == ids.slots) {
-    DECODEKIT_UNROLL
-    for (uint32_t i = 0; i < Count; ++i) {
-      loaded.at[i] = i * Spacing < pairs_left ? load(ids.ids + pair + i * Spacing) : Id{-1};
-    }
-  } else {
-    DECODEKIT_UNROLL
-    for (uint32_t i = 0; i < Count; ++i, pair += Spacing) {
-      loaded.at[i] =
-          i * Spacing < pairs_left ? id_at(ids, pair / ids.slots, pair % ids.slots) : Id{-1};
-    }
-  }
-  return loaded;
-}
 
 /// Counts the pairs from `first` up to `end` by expert: those below `split` in `counts`, and the
 /// others kMaxExperts + 1 further on. Ids that name no expert go to the counter after the last.

@@ -2,9 +2,7 @@
 // memory instead, in as many batches of rows as that takes. Any other call is one batch.
 #pragma once
 
-#include "decodekit/grid/translate_masks.hpp"
-#include "decodekit/schedule/launch.hpp"
-#include "decodekit/schedule/tuning.hpp"
+#include "decodekit/schedule/translate_masks.hpp"
 
 namespace decodekit::detail {
 
@@ -19,17 +17,21 @@ class Batches {
       has_map_ = is_given(job.masks.map.offsets);
       if (!has_map_ || job.positions == 0 || job.cols == 0) return;
       const uint32_t words = ceil_div(job.masks.first_column % kWordBits + job.cols, kWordBits);
-      const uint32_t stride = round_up(words, TranslateKernel::kWords);
+      const uint32_t stride = round_up(words, tuning::TranslateTile::kItems);
+      // The words are stored as vectors, and aligning them may skip some bytes.
+      reserved += kVectorBytes;
       const uint64_t room = arena.room_for<char>() - std::min(reserved, arena.room_for<char>());
       const uint64_t fitting = room / (stride * sizeof(uint32_t) + sizeof(int64_t));
       if (fitting == 0) return;
       const auto rows = static_cast<uint32_t>(
           ceil_div<uint64_t>(job.positions, ceil_div<uint64_t>(job.positions, fitting)));
-      if (!tuning::is_worth_translating(rows, job.cols, facts.processors)) return;
+      if (!tuning::is_worth_translating(rows, job.cols, inactive == InactiveMask::kFreesRow,
+                                        facts.processors))
+        return;
 
       rows_ = rows;
       translation_.cols = job.cols;
-      translation_.words = arena.take<uint32_t>(uint64_t{rows} * stride);
+      translation_.words = arena.take<uint32_t>(uint64_t{rows} * stride, kVectorBytes);
       translation_.stride = stride;
       translation_.index = job.masks.rows.indirect ? arena.take<int32_t>(rows) : nullptr;
       translation_.inactive = inactive;
@@ -60,15 +62,13 @@ class Batches {
 
   template <class Kernel, class Queue>
   Status launch_translated(Queue& queue, Grid grid, typename Kernel::Params params) const {
-    const Grid translating{translation_.stride / TranslateKernel::kWords,
-                           ceil_div(rows_, TranslateKernel::kRows)};
     const uint32_t positions = params.job.positions;
-    TranslateParams batch = translation_;
+    TranslateJob batch = translation_;
     for (uint32_t first = 0; first < positions; first += rows_) {
       batch.first_position = params.plan.first_position = first;
       batch.positions = params.job.positions = std::min(first + rows_, positions);
       params.job.masks = translated_masks(first);
-      DECODEKIT_TRY(queue.template launch<TranslateKernel>(translating, batch));
+      DECODEKIT_TRY(translate_masks(queue, batch));
       DECODEKIT_TRY(queue.template launch<Kernel>(grid, params));
     }
     return {};
@@ -100,7 +100,7 @@ class Batches {
 
   uint32_t rows_;
   bool has_map_ = false;
-  TranslateParams translation_{};
+  TranslateJob translation_{};
 };
 
 }  // namespace decodekit::detail

@@ -56,11 +56,11 @@ class ScratchArena {
     return (end_ - next_) / kAlignment * kAlignment / sizeof(T);
   }
 
-  /// `count` must not exceed room_for<T>().
+  /// `count` must not exceed room_for<T>(), less what a wider alignment skips.
   template <class T>
-  T* take(uint64_t count) {
-    const uint64_t address = next_;
-    next_ += round_up<uint64_t>(count * sizeof(T), kAlignment);
+  T* take(uint64_t count, uint64_t alignment = kAlignment) {
+    const uint64_t address = round_up(next_, alignment);
+    next_ = address + round_up<uint64_t>(count * sizeof(T), kAlignment);
     return reinterpret_cast<T*>(address);  // NOLINT(performance-no-int-to-ptr)
   }
 

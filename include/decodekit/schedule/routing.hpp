@@ -1,6 +1,7 @@
 #pragma once
 
 #include "decodekit/grid/pack_bits.hpp"
+#include "decodekit/grid/route_few.hpp"
 #include "decodekit/grid/route_tokens.hpp"
 #include "decodekit/schedule/launch.hpp"
 #include "decodekit/schedule/tuning.hpp"
@@ -68,9 +69,24 @@ Status launch_routing(Queue& queue, const RouteJob<Id>& job) {
   return queue.template launch<Router>({1, std::max(plan.shares, markers)}, {plan, job});
 }
 
+template <class TileShape, class Queue, class Id>
+Status launch_few_pairs(Queue& queue, const RouteJob<Id>& job) {
+  using Kernel = FewPairsKernel<Id, TileShape>;
+  const uint32_t blocks =
+      std::max(job.ids.experts / Kernel::kBlockExperts + 1,
+               std::min(job.capacity / (4 * Kernel::kBlockExperts), queue.facts().processors));
+  return queue.template launch<Kernel>({1, blocks}, {ceil_div(job.capacity, blocks), job});
+}
+
 template <class Asked, class Queue, class Id>
 Status schedule(Queue& queue, const RouteJob<Id>& job) {
   using Usual = tuning::RouteTile;
+  if constexpr (std::is_same_v<Asked, AutoTile>) {
+    if (job.pairs <= FewPairsKernel<Id, tuning::FewestPairsTile>::kMaxPairs)
+      return launch_few_pairs<tuning::FewestPairsTile>(queue, job);
+    if (job.pairs <= FewPairsKernel<Id, tuning::FewPairsTile>::kMaxPairs)
+      return launch_few_pairs<tuning::FewPairsTile>(queue, job);
+  }
   if (job.ids.experts > kWarpLanes * kWarpLanes) {
     return launch_routing<Asked, tuning::ManyExpertsRouteTile, 3>(queue, job);
   }

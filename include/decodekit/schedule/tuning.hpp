@@ -83,9 +83,13 @@ constexpr uint32_t passes_in_many_waves(bool skips, bool looks_up, uint32_t dept
 /// masks. In between, it gains less than it loses by having fewer warps.
 constexpr bool gains_from_depth(uint64_t waves) { return waves < 16 || waves >= 40; }
 
-/// Translating masks takes a launch, and works on 32 rows at once.
-constexpr bool is_worth_translating(uint32_t rows, uint32_t cols, uint32_t processors) {
-  return rows >= 8 && uint64_t{rows} * cols >= uint64_t{processors} * 25'000;
+using TranslateTile = Tile<160, 8>;
+using SmallTranslateTile = Tile<160, 4>;
+
+/// Translating masks takes a launch, and works on 32 rows at once. A scan gains sooner than a fill,
+/// since it can then skip logits.
+constexpr bool is_worth_translating(uint32_t rows, uint32_t cols, bool scans, uint32_t processors) {
+  return rows >= 8 && uint64_t{rows} * cols >= uint64_t{processors} * (scans ? 7500 : 16'000);
 }
 
 // Vertical popcount.
@@ -111,6 +115,9 @@ inline constexpr uint32_t kMaxPieceRows = 128;
 
 using PackTile = Tile<128, 8>;
 using WidePackTile = Tile<64, 32>;
+/// A thread compares an expert with this many words of 32 pairs.
+using FewestPairsTile = Tile<128, 2>;
+using FewPairsTile = Tile<256, 4>;
 using CountTile = Tile<512, 8>;
 using RouteTile = Tile<256, 8>;
 using DeepRouteTile = Tile<256, 16>;

@@ -87,7 +87,6 @@ class Speller {
   DECODEKIT_SPELL(detail::ClearKernel)
   DECODEKIT_SPELL(detail::KeysKernel)
   DECODEKIT_SPELL(detail::StageKernel)
-  DECODEKIT_SPELL(detail::TranslateKernel)
   DECODEKIT_SPELL(detail::VerifyKernel)
 #undef DECODEKIT_SPELL
 
@@ -104,8 +103,10 @@ class Speller {
   DECODEKIT_SPELL(detail::Widening)
   DECODEKIT_SPELL(detail::CombineKernel)
   DECODEKIT_SPELL(detail::CountKernel)
+  DECODEKIT_SPELL(detail::FewPairsKernel)
   DECODEKIT_SPELL(detail::PackKernel)
   DECODEKIT_SPELL(detail::PopcountKernel)
+  DECODEKIT_SPELL(detail::TranslateKernel)
 #undef DECODEKIT_SPELL
 
   template <int Threads, int Items>

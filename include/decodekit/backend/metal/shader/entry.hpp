@@ -4,6 +4,7 @@
 #include "decodekit/grid/gather_rows.hpp"
 #include "decodekit/grid/masked_fill.hpp"
 #include "decodekit/grid/pack_bits.hpp"
+#include "decodekit/grid/route_few.hpp"
 #include "decodekit/grid/route_tokens.hpp"
 #include "decodekit/grid/stage.hpp"
 #include "decodekit/grid/stream_popcount.hpp"
