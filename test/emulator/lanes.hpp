@@ -42,9 +42,9 @@ struct Lanes {
     return static_cast<uint32_t>(__builtin_popcount(word));
   }
 
-  template <class Format>
-  static uint32_t max_key(Format /*format*/, detail::Vector vector) {
-    return detail::max_order_key<Format>(vector);
+  template <class Format, class Vectors>
+  static uint32_t max_key(Format /*format*/, Vectors vectors) {
+    return detail::max_order_key<Format>(vectors);
   }
 
   template <uint32_t Words>
@@ -61,7 +61,7 @@ struct Lanes {
   static void atomic_add(uint32_t* to, uint32_t value) { *to += value; }
   static void prefetch(const void* address) { Device::running().prefetch(address); }
   static void let_next_start() {}
-  static void await_inputs() { Device::running().await_inputs(); }
+  static void await_inputs(bool /*lets_next_start*/ = true) { Device::running().await_inputs(); }
 
   static void report(uint32_t* error_word, uint32_t fault) {
     if (error_word == nullptr) return lockstep::stop("a device assert");

@@ -31,11 +31,15 @@ DECODEKIT_LANE_FUNCTION KeyValuePair<int32_t, T> block_select(Lanes lanes,
                                                               DECODEKIT_SHARED Candidate* of_warp) {
   using Bits = BitsOf<T>;
   const Team team = block_team<TileShape>(lanes);
-  const auto scanned =
-      scanned_row<FormatOf<T>>(team, reinterpret_cast<DECODEKIT_GLOBAL const Bits*>(row), cols,
-                               mask, RowTransform<NoTransform>{});
-  post_warp_best(lanes, scan_chunks<Reading>(lanes, team, scanned), of_warp);
-  const Candidate best = pinpoint(lanes, team, scanned, best_of(lanes, of_warp, TileShape::kWarps));
+  const auto logits = reinterpret_cast<DECODEKIT_GLOBAL const Bits*>(row);
+  const RowSplit split = split_row(team, logits, cols);
+  const ScannedRow<FormatOf<T>, Mask, NoTransform> scanned{
+      logits, cols, split, mask, whole_chunks<Bits, Reading::kVectors>(mask, split), {}};
+  BodyScan body = Reading::template scan_whole<Lanes>(team, scanned);
+  while (body.next < split.vectors) body = Reading::template scan_chunk<Lanes>(team, scanned, body);
+  post_warp_best(lanes, scan_edges<Reading>(lanes, team, scanned, body), of_warp);
+  const Candidate best =
+      pinpoint<Reading>(lanes, team, scanned, best_of(lanes, of_warp, TileShape::kWarps));
   if (is_none(best)) return {-1, lowest<T>()};
   return {static_cast<int32_t>(best.column), load(row + best.column)};
 }

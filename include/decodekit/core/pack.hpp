@@ -36,7 +36,8 @@ DECODEKIT_FUNCTION uint32_t element(Pack<Words> pack, uint32_t i) {
 template <class Bits>
 DECODEKIT_FUNCTION uint32_t flagged_bits(uint32_t flags, uint32_t w) {
   if constexpr (sizeof(Bits) == 4) {
-    return (flags >> w & 1) != 0 ? kAllBits : 0;
+    // The product moves the word's flag to the signs of both halves.
+    return spread_half_signs(flags * (0x80008000U >> w));
   } else if constexpr (sizeof(Bits) == 2) {
     // The product moves the word's two flags to the signs of its halves.
     return spread_half_signs(flags * (0x40008000U >> 2 * w));
@@ -81,14 +82,15 @@ DECODEKIT_FUNCTION Pack<Words> shift_pack(Pack<Words> low, Pack<Words> high, uin
   return low;
 }
 
-/// The highest order key in a vector. A backend with a packed maximum does better.
-template <class Format>
-DECODEKIT_FUNCTION uint32_t max_order_key(Vector vector) {
+/// The highest order key in some vectors. A backend with a packed maximum does better.
+template <class Format, uint32_t Count>
+DECODEKIT_FUNCTION uint32_t max_order_key(Array<Vector, Count> vectors) {
   using Bits = typename Format::Bits;
   uint32_t key = 0;
   DECODEKIT_UNROLL
-  for (uint32_t i = 0; i < per_vector<Bits>(); ++i) {
-    key = larger(key, Format::order_key(element<Bits>(vector, i)));
+  for (uint32_t i = 0; i < Count * per_vector<Bits>(); ++i) {
+    const Vector vector = vectors.at[i / per_vector<Bits>()];
+    key = larger(key, Format::order_key(element<Bits>(vector, i % per_vector<Bits>())));
   }
   return key;
 }

@@ -33,7 +33,7 @@ DECODEKIT_FUNCTION constexpr uint32_t scan_registers(bool by_elements, bool skip
                                                      uint32_t element_bytes, uint32_t vectors,
                                                      uint32_t depth) {
   if (by_elements) return 64;
-  if (skips) return (element_bytes == 2 ? 32 : 40) + (depth > 1 ? 8 : 0);
+  if (skips) return depth > 1 || element_bytes != 2 ? 40 : 32;
   return 24 + 4 * larger(vectors, 4U);
 }
 
@@ -60,6 +60,7 @@ struct ArgmaxKernel {
       scan_registers(kIsTransforming<typename Job::Transform> || Kind == Masking::kTokenMap, kSkips,
                      sizeof(Bits), kVectors, kDepth);
   using Params = ArgmaxParams<Job>;
+  using Row = OpenRow<const Bits>;
 
   struct Shared {
     PostedRow row;
@@ -73,20 +74,20 @@ struct ArgmaxKernel {
            params.results.candidates == nullptr;
   }
 
-  /// Reduces the lanes' candidates, and stores the result of the block, the cluster or the team.
-  template <class Lanes, class Row>
+  static DECODEKIT_LANE_FUNCTION auto scanned(Job job, Row row) {
+    row = in_global_memory(row);
+    auto mask = mask_for<Kind>(job.masks, row.found.mask);
+    using Scanned = ScannedRow<Format, decltype(mask), typename Job::Transform>;
+    const auto transform = row_transform(job, row.found);
+    return Scanned{row.found.logits, row.found.cols, row.split, mask, row.whole, transform};
+  }
+
+  /// Stores the result of a team, of a block or, with the other blocks, of the cluster.
+  template <class Lanes>
   static DECODEKIT_LANE_FUNCTION void finish(Lanes lanes, Place place, Params params,
-                                             RowShare share, Row row, Candidate best,
-                                             DECODEKIT_SHARED Shared& shared) {
+                                             RowShare share, DECODEKIT_GLOBAL const Bits* logits,
+                                             Candidate best, DECODEKIT_SHARED Shared& shared) {
     const Team team = share.team;
-    if constexpr (kIsLong) {
-      post_warp_best(lanes, best, shared.of_warp);
-      // The first warp, whose chunk number the compiler knows to be the same in all its lanes.
-      if (team.first_chunk != place.part) return;
-      best = pinpoint(lanes, team, row, best_of(lanes, shared.of_warp, TileShape::kWarps));
-    } else {
-      best = pinpoint(lanes, team, row, team_best(lanes, team.lanes, best));
-    }
     if (is_clustered<Lanes>(place, params)) {
       if (team.lane == 0) send(lanes, place, shared.of_part, 0, best);
       if (place.part != 0) return;
@@ -97,33 +98,54 @@ struct ArgmaxKernel {
     if (params.results.candidates != nullptr) {
       results_of(params.results, share.position)[place.part] = best;
     } else {
-      emit(params.job, share.position, row.logits, best);
+      emit(params.job, share.position, logits, best);
     }
+  }
+
+  template <class Reading, class Lanes>
+  static DECODEKIT_LANE_FUNCTION void scan(Lanes lanes, Place place, Params params,
+                                           DECODEKIT_SHARED Shared& shared) {
+    const Job job = params.job;
+    const bool clustered = is_clustered<Lanes>(place, params);
+    if (clustered) open_inbox(lanes, place, shared.of_part);
+    const RowShare share = row_share<TileShape, Length, true>(lanes, place, params.plan);
+    const Team team = share.team;
+    // The first warp, whose chunk number the compiler knows to be the same in all its lanes.
+    const bool finishes = !kIsLong || team.first_chunk == place.part;
+    Row row =
+        kSkips ? open_row_once<TileShape, kVectors, Kind>(lanes, place, share, job, shared.row)
+               : open_row<TileShape, kVectors, Length, Kind>(lanes, place, share, job, shared.row);
+    prefetch_logits<kVectors>(lanes, place, team, params.plan, row);
+    if (clustered && finishes) await_inbox(lanes);
+    Lanes::await_inputs(share.is_in_last_wave);
+
+    BodyScan body = Reading::template scan_whole<Lanes>(team, scanned(job, row));
+    while (true) {
+      // Reading the row again frees each step of the registers that only another one needs.
+      if constexpr (kSkips) row = posted_row<Row, Kind>(lanes, shared.row);
+      if (body.next >= row.split.vectors) break;
+      body = Reading::template scan_chunk<Lanes>(team, scanned(job, row), body);
+    }
+    Candidate best = scan_edges<Reading>(lanes, team, scanned(job, row), body);
+    if constexpr (kIsLong) post_warp_best(lanes, best, shared.of_warp);
+    if (!finishes) return close_row<Kind>(lanes, share, job, kNoFault);
+
+    if constexpr (kSkips) row = posted_row<Row, Kind>(lanes, shared.row);
+    best = kIsLong ? best_of(lanes, shared.of_warp, TileShape::kWarps)
+                   : team_best(lanes, team.lanes, best);
+    best = pinpoint<Reading>(lanes, team, scanned(job, row), best);
+    finish(lanes, place, params, share, row.found.logits, best, shared);
+    close_row<Kind>(lanes, share, job, row.found.fault);
   }
 
   template <class Lanes>
   static DECODEKIT_LANE_FUNCTION void run(Lanes lanes, Place place, Params params,
                                           DECODEKIT_SHARED Shared& shared) {
-    const Job job = params.job;
-    const bool clustered = is_clustered<Lanes>(place, params);
-    if (clustered) open_inbox(lanes, place, shared.of_part);
-    const RowShare share = row_share<TileShape, Length, true>(lanes, place, params.plan);
-    const auto located =
-        open_row<kVectors, Length, Kind>(lanes, share, params.plan, job, shared.row);
-    const auto row =
-        scanned_row<Format>(share.team, located.logits, located.cols,
-                            mask_for<Kind>(job.masks, located.mask), row_transform(job, located));
-    if (clustered) await_inbox(lanes);
-    Lanes::await_inputs();
-
-    Candidate best;
     if constexpr (kSkips) {
-      best = scan_chunks<ReadAllowed<kVectors, kDepth>>(lanes, share.team, row);
+      scan<ReadAllowed<kVectors, kDepth>>(lanes, place, params, shared);
     } else {
-      best = scan_chunks<ReadAll<kVectors>>(lanes, share.team, row);
+      scan<ReadAll<kVectors>>(lanes, place, params, shared);
     }
-    finish(lanes, place, params, share, row, best, shared);
-    close_row<Kind>(lanes, share, job, located.fault);
   }
 };
 

@@ -16,7 +16,7 @@ struct Inbox {
   T slots[kMaxCluster * Values];
 };
 
-/// Every thread calls this first, and await_inbox before its block sends.
+/// Every thread calls this first. A warp calls await_inbox before it sends or receives.
 template <class Lanes, class T, uint32_t Values>
 DECODEKIT_LANE_FUNCTION void open_inbox(Lanes lanes, Place place,
                                         DECODEKIT_SHARED Inbox<T, Values>& inbox) {

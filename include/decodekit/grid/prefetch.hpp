@@ -11,23 +11,28 @@ namespace detail {
 
 template <uint32_t Vectors, class Lanes, class Bits>
 DECODEKIT_LANE_FUNCTION void prefetch_first_chunk(Lanes /*lanes*/, Team team,
-                                                  DECODEKIT_GLOBAL const Bits* row, uint32_t cols) {
+                                                  DECODEKIT_GLOBAL const Bits* row, uint32_t cols,
+                                                  RowSplit split) {
   constexpr uint32_t kLineVectors = kLineBytes / kVectorBytes;
-  const RowSplit split = split_row(team, row, cols);
   const uint32_t offset = team.lane * kLineVectors;
   const uint32_t vector = team.first_chunk * Vectors * team.lanes + offset;
   const uint32_t column = vector_column<Bits>(split, vector);
   if (offset < Vectors * team.lanes && column < cols) Lanes::prefetch(row + column);
 }
 
-/// The threads of a row take a line of its mask each.
+/// The teams of a row take turns at its mask, with a line for each lane.
 template <class Lanes>
 DECODEKIT_LANE_FUNCTION void prefetch_mask(Lanes /*lanes*/, Team team, MaskRow mask,
                                            uint32_t cols) {
-  const uint32_t column = (team.first_chunk + team.lane * team.chunk_step) * (8 * kLineBytes);
-  if (column < smaller(cols, distance_to(mask.tokens, mask.first_token))) {
-    Lanes::prefetch(mask.words + (mask.first_token + column) / kWordBits);
-  }
+  constexpr uint32_t kLineColumns = 8 * kLineBytes;
+  // The teams of a very long row stop early, or they would push their own lines out of the cache.
+  constexpr uint32_t kMaxTurns = 8;
+  const uint32_t step = team.lanes * team.chunk_step;
+  const uint32_t covered = smaller(cols, distance_to(mask.tokens, mask.first_token));
+  const uint32_t end = smaller(ceil_div(covered, kLineColumns), kMaxTurns * step);
+  DECODEKIT_UNROLL_BY(1)
+  for (uint32_t line = team.first_chunk + team.lane * team.chunk_step; line < end; line += step)
+    Lanes::prefetch(mask.words + (mask.first_token + line * kLineColumns) / kWordBits);
 }
 
 /// Under a token map, any of its tokens may be needed.

@@ -26,8 +26,14 @@ struct RowPlan {
   /// Whether a copied row may be aligned differently from its copy.
   bool rows_may_lag;
 
-  /// A warp prefetches its first chunk of logits if it is among the row's first so many.
+  /// In the first so many groups, a warp prefetches its first chunk of logits if it is among the
+  /// row's first so many.
+  uint32_t prefetching_groups;
   uint32_t prefetched_chunks;
+
+  /// The groups before this one leave it to their end to let the next kernel start. Saying so takes
+  /// a GPU as long as starting a block does, and they would be over by then anyway.
+  uint32_t last_wave;
 
   /// Where the launch starts among the positions of its job.
   uint32_t first_position;
@@ -42,24 +48,28 @@ struct RowParams {
 struct RowShare {
   uint32_t position;
   Team team;
+  bool is_in_last_wave;
 };
 
 /// With `Interleaved`, neighbouring chunks of a long row go to different blocks. That evens out
 /// the work of blocks that wait for each other.
 template <class TileShape, RowLength Length, bool Interleaved, class Lanes>
 DECODEKIT_LANE_FUNCTION RowShare row_share(Lanes lanes, Place place, RowPlan plan) {
+  const bool is_in_last_wave = place.group >= plan.last_wave;
   if constexpr (Length == RowLength::kShort) {
     const uint32_t team_lanes = 1U << plan.team_shift;
     const uint32_t first =
         plan.first_position + place.group * (TileShape::kThreads >> plan.team_shift);
     return {first + (lanes.rank >> plan.team_shift),
-            {lanes.rank & (team_lanes - 1), team_lanes, 0, 1}};
+            {lanes.rank & (team_lanes - 1), team_lanes, 0, 1},
+            is_in_last_wave};
   } else {
     const uint32_t warp = uniform_warp_of(lanes);
     const uint32_t first_chunk =
         Interleaved ? warp * place.parts + place.part : place.part * TileShape::kWarps + warp;
     return {plan.first_position + place.group,
-            {lane_of(lanes), kWarpLanes, first_chunk, TileShape::kWarps * place.parts}};
+            {lane_of(lanes), kWarpLanes, first_chunk, TileShape::kWarps * place.parts},
+            is_in_last_wave};
   }
 }
 

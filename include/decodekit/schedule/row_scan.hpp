@@ -21,24 +21,29 @@ uint32_t wave_of(const DeviceFacts& facts) {
 
 /// Gives each row the blocks for one wave if few passes fill it, and else many short waves.
 template <class Kernel>
-ScanSplit split_scan(RowShape shape, bool looks_up, const DeviceFacts& facts) {
+ScanSplit split_scan(RowShape shape, bool looks_up, uint32_t max_parts, const DeviceFacts& facts) {
   const uint32_t wave = wave_of<Kernel>(facts);
   const uint32_t one_pass = blocks_to_cover<Kernel>(shape);
   const uint32_t fitting = wave / shape.rows;
+  // The fewest blocks that need no more passes than `parts` do.
+  const auto evened = [&](uint32_t parts) {
+    return ceil_div(one_pass, ceil_div(one_pass, std::min(parts, max_parts)));
+  };
+  if (looks_up && !Kernel::kSkips && fitting / 2 < one_pass &&
+      fitting / 2 * tuning::kMaxPassesInHalfAWave >= one_pass)
+    return {evened(fitting / 2), true};
   if (fitting >= one_pass) {
     // Spare processors shorten the pass, as long as every block keeps half of its warps busy.
-    return {std::clamp(facts.processors / shape.rows, one_pass, 2 * one_pass - 1), true};
+    const uint32_t parts = std::clamp(facts.processors / shape.rows, one_pass, 2 * one_pass - 1);
+    return {std::min(parts, max_parts), true};
   }
-  if (fitting * tuning::kMaxPassesInOneWave >= one_pass) {
-    const uint32_t parts = ceil_div(one_pass, ceil_div(one_pass, fitting));
-    if (parts * shape.rows >= wave * 9 / 10) return {parts, true};
-  }
+  if (fitting * tuning::kMaxPassesInOneWave >= one_pass &&
+      ceil_div(one_pass, ceil_div(one_pass, fitting)) * shape.rows >= wave * 9 / 10)
+    return {evened(fitting), true};
   const uint64_t waves = uint64_t{one_pass} * shape.rows / resident_blocks<Kernel>(facts);
-  const uint32_t parts = ceil_div(
-      one_pass, tuning::passes_in_many_waves(Kernel::kSkips, looks_up, Kernel::kDepth, waves));
-  // Processors come in pairs, so large clusters pack better when they are even.
-  const bool rounds_up = parts > 6 && parts < one_pass && Kernel::kDepth == 1;
-  return {rounds_up ? round_up(parts, 2U) : parts, false};
+  const uint32_t passes =
+      tuning::passes_in_many_waves(Kernel::kSkips, looks_up, Kernel::kDepth, waves);
+  return {evened(ceil_div(one_pass, passes)), false};
 }
 
 /// Launches the scan of a job's rows.
@@ -139,15 +144,21 @@ class RowScan {
   template <class TileShape, Masking Kind>
   Status launch_long() {
     using Kernel = ArgmaxKernel<Job, TileShape, RowLength::kLong, Kind>;
-    const ScanSplit split = split_scan<Kernel>(shape_, job_.logits.indirect, facts_);
-    const uint32_t parts = std::min(split.parts, max_parts<Kernel>());
+    const ScanSplit split =
+        split_scan<Kernel>(shape_, job_.logits.indirect, max_parts<Kernel>(), facts_);
+    const uint32_t parts = split.parts;
     if (keep_in_scratch_ || (parts > 1 && !uses_clusters())) keep_results(parts);
     constexpr uint32_t kFreeChunks =
         tuning::kIdleMemoryBytes / (Kernel::kVectors * kWarpLanes * kVectorBytes);
     RowPlan plan{};
-    plan.prefetched_chunks = !Kernel::kSkips     ? kAllBits
-                             : split.is_one_wave ? kFreeChunks / shape_.rows
-                                                 : 0;
+    // A prefetch only slows a load that follows at once, as it does after a lookup or the first
+    // wave.
+    plan.prefetching_groups = ceil_div(resident_blocks<Kernel>(facts_), parts);
+    if constexpr (Kernel::kSkips) {
+      plan.prefetched_chunks = split.is_one_wave ? kFreeChunks / shape_.rows : 0;
+    } else {
+      plan.prefetched_chunks = job_.logits.indirect ? 0 : kAllBits;
+    }
     return batches_.launch<Kernel>(queue_, {shape_.rows, parts, uses_clusters() && parts > 1},
                                    {plan, results_, job_});
   }

@@ -56,6 +56,7 @@ RowLaunch short_rows_launch(RowShape shape, const DeviceFacts& facts, uint32_t p
       uint64_t{facts.processors} * tuning::kSpareLanesPerProcessor / shape.rows;
   const uint64_t useful_lanes = std::max<uint64_t>(vectors, tuning::kLanesForEdges);
   RowPlan plan{};
+  plan.prefetching_groups = kAllBits;
   plan.prefetched_chunks = 1;
   for (uint32_t lanes = 1; lanes < kWarpLanes; lanes *= 2, ++plan.team_shift) {
     const bool widens = 2 * lanes <= spare_lanes && lanes < useful_lanes;

@@ -25,9 +25,9 @@ using TokenMapTile = Tile<Threads, static_cast<int>(larger(per_vector<Bits>(), 8
 /// Under a mask, each lane takes a whole mask word.
 template <int Threads, bool Masked, class Bits>
 using ScanTile = Tile<Threads, Masked ? 32 : VectorTile<Threads, 4, Bits>::kItems>;
-/// These read the mask four chunks at a time.
+/// It reads the mask four chunks at a time.
 using DeepScanTile = Tile<256, 128>;
-using NarrowScanTile = Tile<64, 128>;
+using NarrowScanTile = Tile<128, 32>;
 template <class Unit>
 using CopyTile = VectorTile<256, 4, Unit>;
 template <class Unit>
@@ -64,6 +64,9 @@ inline constexpr double kTinyCallBytes = 1e6;
 inline constexpr uint32_t kIdleMemoryBytes = 5'000'000;
 
 inline constexpr uint32_t kMaxPassesInOneWave = 3;
+/// An argmax that looks its rows up can prefetch nothing. It gains more from leaving half of the
+/// device to the next kernel's start.
+inline constexpr uint32_t kMaxPassesInHalfAWave = 8;
 
 /// Without clusters, this many passes take less time than a second launch.
 constexpr uint32_t max_passes_in_one_block(bool skips) { return skips ? 2 : 3; }

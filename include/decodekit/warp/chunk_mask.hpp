@@ -24,14 +24,37 @@ DECODEKIT_LANE_FUNCTION Array<uint32_t, Vectors> bits_per_vector(Mask mask, Team
   return allowed;
 }
 
+/// The chunks at the start of a row's body that its mask covers in full. Their words need no
+/// bounds checks.
+struct WholeChunks {
+  /// The body starts at bit `shift` of the first word.
+  DECODEKIT_GLOBAL const uint32_t* words;
+  uint32_t shift;
+  uint32_t count;
+};
+
+template <class Bits, uint32_t Vectors>
+DECODEKIT_FUNCTION WholeChunks whole_chunks(MaskRow mask, RowSplit split) {
+  const uint32_t token = mask.first_token + split.head;
+  const uint32_t vectors =
+      smaller(split.vectors, distance_to(mask.tokens, token) / per_vector<Bits>());
+  return {mask.words + (vectors != 0 ? token / kWordBits : 0), token % kWordBits,
+          vectors / (Vectors * kWarpLanes)};
+}
+
+/// Any other kind of mask has none.
+template <class Bits, uint32_t Vectors, class Mask>
+DECODEKIT_FUNCTION WholeChunks whole_chunks(Mask /*mask*/, RowSplit /*split*/) {
+  return {};
+}
+
 /// Each lane of a whole warp reads one word, so a chunk has at most 1,024 columns and one ballot
-/// says something about all of them. It reads for `Depth` of the warp's chunks at once.
-template <class Bits, uint32_t Vectors, uint32_t Depth>
+/// says something about all of them.
+template <class Bits, uint32_t Vectors>
 struct WordPerLane {
   static DECODEKIT_CONSTANT uint32_t kWords = Vectors * per_vector<Bits>();
   static DECODEKIT_CONSTANT uint32_t kChunkVectors = Vectors * kWarpLanes;
   static_assert(kWords <= kWarpLanes, "a chunk has more mask words than lanes");
-  using Words = Array<uint32_t, Depth>;
 
   static DECODEKIT_LANE_FUNCTION bool has_word(Team team) {
     return kWords == kWarpLanes || team.lane < kWords;
@@ -53,49 +76,48 @@ struct WordPerLane {
     return smaller(distance_to(end, column_of(team, split, first)), kWordBits);
   }
 
-  /// The lane's word in each chunk, starting with the one at vector `first`.
-  template <class Lanes>
-  static DECODEKIT_LANE_FUNCTION Words read(MaskRow mask, Team team, RowSplit split, uint32_t first,
-                                            bool outside) {
-    const uint32_t covered = distance_to(mask.tokens, mask.first_token + split.head);
-    // The chunks that start below this vector lie wholly inside the body and the mask.
-    const uint32_t whole_end =
-        distance_to(smaller(split.vectors, covered / per_vector<Bits>()) + 1, kChunkVectors);
-    const uint32_t token = mask.first_token + column_of(team, split, first);
-    const uint32_t shift = (mask.first_token + split.head) % kWordBits;
-    const uint32_t idle = outside ? kAllBits : 0;
-    const uint32_t word = token / kWordBits;
-    const uint32_t spacing = team.chunk_step * kWords;
-    Array<bool, Depth> loads;
-    Words words;
+  /// The lane's word in `Depth` of the warp's chunks, from number `chunk`. One that is not whole
+  /// gives `idle`.
+  template <uint32_t Depth>
+  static DECODEKIT_LANE_FUNCTION Array<uint32_t, Depth> read_whole(WholeChunks whole, Team team,
+                                                                   uint32_t chunk, uint32_t idle) {
+    Array<uint32_t, Depth> low;
+    Array<uint32_t, Depth> high;
     DECODEKIT_UNROLL
-    for (uint32_t i = 0; i < Depth; ++i) {
-      loads.at[i] = has_word(team) && first + i * step(team) < whole_end;
-      words.at[i] = loads.at[i] ? load(mask.words + (word + i * spacing)) : idle;
+    for (uint32_t i = 0; i < Depth; ++i, chunk += team.chunk_step) {
+      const bool loads = has_word(team) && chunk < whole.count;
+      const uint32_t word = chunk * kWords + team.lane;
+      low.at[i] = loads ? load(whole.words + word) : idle;
+      high.at[i] = loads && whole.shift != 0 ? load(whole.words + word + 1) : idle;
     }
-    if (shift != 0) {
-      DECODEKIT_UNROLL
-      for (uint32_t i = 0; i < Depth; ++i)
-        words.at[i] = funnel_shift(
-            words.at[i], loads.at[i] ? load(mask.words + (word + i * spacing) + 1) : idle, shift);
-    }
-    if (first + (Depth - 1) * step(team) < whole_end) return words;
+    DECODEKIT_UNROLL
+    for (uint32_t i = 0; i < Depth; ++i)
+      low.at[i] = funnel_shift(low.at[i], high.at[i], whole.shift);
+    return low;
+  }
 
+  /// The warp's next chunk after those that read_whole() has read from `chunk`, or after `chunk`.
+  template <uint32_t Depth>
+  static DECODEKIT_LANE_FUNCTION uint32_t after_whole(WholeChunks whole, Team team,
+                                                      uint32_t chunk) {
+    chunk += team.chunk_step;
     DECODEKIT_UNROLL
-    for (uint32_t i = 0; i < Depth; ++i, first += step(team)) {
-      if (first < whole_end || first >= split.vectors) continue;
-      const uint32_t width = width_of(team, split, first);
-      words.at[i] =
-          column_bits(mask, column_of(team, split, first), width) | (idle & ~low_bits(width));
-    }
-    return words;
+    for (uint32_t i = 1; i < Depth; ++i) chunk += chunk < whole.count ? team.chunk_step : 0;
+    return chunk;
+  }
+
+  /// The lane's word in any chunk, which starts at vector `first`.
+  template <class Lanes>
+  static DECODEKIT_LANE_FUNCTION uint32_t read(MaskRow mask, Team team, RowSplit split,
+                                               uint32_t first, uint32_t idle) {
+    const uint32_t width = width_of(team, split, first);
+    return column_bits(mask, column_of(team, split, first), width) | (idle & ~low_bits(width));
   }
 
   /// Under a token map the warp builds each word together, so that its reads of the map coalesce.
   template <class Lanes>
-  static DECODEKIT_LANE_FUNCTION Words read(MappedMaskRow mask, Team team, RowSplit split,
-                                            uint32_t first, bool outside) {
-    static_assert(Depth == 1, "a token map leaves no registers to look ahead");
+  static DECODEKIT_LANE_FUNCTION uint32_t read(MappedMaskRow mask, Team team, RowSplit split,
+                                               uint32_t first, uint32_t idle) {
     const uint32_t column = mask.mask.first_token + vector_column<Bits>(split, first) + team.lane;
     const uint32_t last = mask.mask.first_token + vector_column<Bits>(split, split.vectors) - 1;
     Array<uint32_t, kWords> bits = tokens_of<kWords>(mask.map, column, kWordBits, last);
@@ -107,16 +129,7 @@ struct WordPerLane {
       const uint32_t built = Lanes::ballot(bits.at[i] != 0);
       mine = team.lane == i ? built : mine;
     }
-    return {{choose_bits(low_bits(width_of(team, split, first)), mine, outside ? kAllBits : 0)}};
-  }
-
-  /// The warp's first chunk past the body, after steps of `Depth` chunks have brought it to `next`.
-  static DECODEKIT_LANE_FUNCTION uint32_t first_past_body(Team team, RowSplit split,
-                                                          uint32_t next) {
-    DECODEKIT_UNROLL
-    for (uint32_t i = 1; i < Depth; ++i)
-      next -= next - split.vectors >= step(team) ? step(team) : 0;
-    return next;
+    return choose_bits(low_bits(width_of(team, split, first)), mine, idle);
   }
 };
 
@@ -129,27 +142,17 @@ DECODEKIT_LANE_FUNCTION bool any_word_but(uint32_t idle, Array<uint32_t, Depth> 
   return Lanes::ballot(differences != 0) != 0;
 }
 
-/// Moves the first word to the back. A loop that does so needs no index at run time, which
-/// would move the array to memory.
-template <uint32_t Depth>
-DECODEKIT_FUNCTION Array<uint32_t, Depth> rotated(Array<uint32_t, Depth> words) {
-  Array<uint32_t, Depth> result;
+/// Deals out the bits of WordPerLane, `Columns` to each lane in turn. Returns a lane's share in
+/// `Count` such rounds, from number `first`.
+template <uint32_t Columns, uint32_t Count, class Lanes>
+DECODEKIT_LANE_FUNCTION Array<uint32_t, Count> spread_word(Team team, uint32_t word,
+                                                           uint32_t first) {
+  const uint32_t column = team.lane * Columns;
+  Array<uint32_t, Count> allowed;
   DECODEKIT_UNROLL
-  for (uint32_t i = 0; i < Depth; ++i) result.at[i] = words.at[(i + 1) % Depth];
-  return result;
-}
-
-/// Hands the words of WordPerLane to the lanes that hold their vectors, from vector `first` up.
-template <class Bits, uint32_t Vectors, class Lanes>
-DECODEKIT_LANE_FUNCTION Array<uint32_t, Vectors> spread_word(Team team, uint32_t word,
-                                                             uint32_t first) {
-  const uint32_t column = team.lane * per_vector<Bits>();
-  Array<uint32_t, Vectors> allowed;
-  DECODEKIT_UNROLL
-  for (uint32_t i = 0; i < Vectors; ++i) {
-    const uint32_t holder = (first + i) * per_vector<Bits>() + column / kWordBits;
-    allowed.at[i] =
-        Lanes::shuffle(word, holder) >> (column % kWordBits) & low_bits(per_vector<Bits>());
+  for (uint32_t i = 0; i < Count; ++i) {
+    const uint32_t holder = (first + i) * Columns + column / kWordBits;
+    allowed.at[i] = Lanes::shuffle(word, holder) >> (column % kWordBits) & low_bits(Columns);
   }
   return allowed;
 }

@@ -49,28 +49,37 @@ struct FillByWords {
   static DECODEKIT_CONSTANT uint32_t kVectors = Vectors;
   static DECODEKIT_CONSTANT uint32_t kInFlight = vectors_in_flight(Vectors);
 
+  template <class Lanes, class Bits>
+  static DECODEKIT_LANE_FUNCTION void fill_chunk(Team team, DECODEKIT_GLOBAL Bits* row,
+                                                 RowSplit split, uint32_t first, uint32_t word,
+                                                 Bits fill) {
+    if (Lanes::ballot(word != kAllBits) == 0) return;
+    DECODEKIT_UNROLL_BY(1)
+    for (uint32_t i = 0; i < Vectors; i += kInFlight) {
+      fill_vectors<Lanes>(row + vector_column<Bits>(split, first + i * kWarpLanes + team.lane),
+                          kWarpLanes * per_vector<Bits>(),
+                          spread_word<per_vector<Bits>(), kInFlight, Lanes>(team, word, i), fill);
+    }
+  }
+
   template <class Lanes, class Bits, class Mask>
   static DECODEKIT_LANE_FUNCTION uint32_t fill_body(Team team, DECODEKIT_GLOBAL Bits* row,
                                                     RowSplit split, Mask mask, Bits fill) {
-    using Reader = WordPerLane<Bits, Vectors, Depth>;
-    uint32_t first = team.first_chunk * Reader::kChunkVectors;
+    using Reader = WordPerLane<Bits, Vectors>;
+    const WholeChunks whole = whole_chunks<Bits, Vectors>(mask, split);
+    uint32_t chunk = team.first_chunk;
     DECODEKIT_UNROLL_BY(1)
-    for (; first < split.vectors; first += Depth * Reader::step(team)) {
-      auto words = Reader::template read<Lanes>(mask, team, split, first, true);
-      if (Depth > 1 && !any_word_but<Lanes>(kAllBits, words)) continue;
-      DECODEKIT_UNROLL_BY(1)
-      for (uint32_t chunk = 0; chunk < Depth; ++chunk, words = rotated(words)) {
-        if (Lanes::ballot(words.at[0] != kAllBits) == 0) continue;
-        DECODEKIT_UNROLL_BY(1)
-        for (uint32_t i = 0; i < Vectors; i += kInFlight) {
-          const uint32_t vector = first + chunk * Reader::step(team) + i * kWarpLanes + team.lane;
-          fill_vectors<Lanes>(row + vector_column<Bits>(split, vector),
-                              kWarpLanes * per_vector<Bits>(),
-                              spread_word<Bits, kInFlight, Lanes>(team, words.at[0], i), fill);
-        }
-      }
+    while (chunk * Reader::kChunkVectors < split.vectors) {
+      const uint32_t first = chunk * Reader::kChunkVectors;
+      auto words = Reader::template read_whole<Depth>(whole, team, chunk, kAllBits);
+      if (chunk >= whole.count)
+        words.at[0] = Reader::template read<Lanes>(mask, team, split, first, kAllBits);
+      DECODEKIT_UNROLL
+      for (uint32_t i = 0; i < Depth; ++i)
+        fill_chunk<Lanes>(team, row, split, first + i * Reader::step(team), words.at[i], fill);
+      chunk = Reader::template after_whole<Depth>(whole, team, chunk);
     }
-    return Reader::first_past_body(team, split, first);
+    return chunk * Reader::kChunkVectors;
   }
 };
 

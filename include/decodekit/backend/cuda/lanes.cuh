@@ -73,16 +73,17 @@ struct Lanes {
     return static_cast<uint32_t>(__popc(word));
   }
 
-  template <class Format>
-  static __device__ __forceinline__ uint32_t max_key(Format /*format*/, detail::Vector vector) {
-    return detail::max_order_key<Format>(vector);
+  template <class Format, class Vectors>
+  static __device__ __forceinline__ uint32_t max_key(Format /*format*/, Vectors vectors) {
+    return detail::max_order_key<Format>(vectors);
   }
 
 #if DECODEKIT_CUDA_ARCH >= 800
   // Written as PTX, these keep NaNs and subnormals under any compiler flag.
 
-  static __device__ __forceinline__ uint32_t max_key(format::Fp32, detail::Vector vector) {
-    return format::Fp32::order_key(fold(vector, [](uint32_t a, uint32_t b) {
+  template <class Vectors>
+  static __device__ __forceinline__ uint32_t max_key(format::Fp32, Vectors vectors) {
+    return format::Fp32::order_key(fold(vectors, [](uint32_t a, uint32_t b) {
       float larger;
       asm("max.NaN.f32 %0, %1, %2;"
           : "=f"(larger)
@@ -91,22 +92,26 @@ struct Lanes {
     }));
   }
 
-  static __device__ __forceinline__ uint32_t max_key(format::Fp16, detail::Vector vector) {
-    return format::Fp16::order_key(fold_halves(vector, max_fp16x2));
+  template <class Vectors>
+  static __device__ __forceinline__ uint32_t max_key(format::Fp16, Vectors vectors) {
+    return format::Fp16::order_key(fold_halves(vectors, max_fp16x2));
   }
 
-  static __device__ __forceinline__ uint32_t max_key(format::Bf16, detail::Vector vector) {
-    return format::Bf16::order_key(fold_halves(vector, max_bf16x2));
+  template <class Vectors>
+  static __device__ __forceinline__ uint32_t max_key(format::Bf16, Vectors vectors) {
+    return format::Bf16::order_key(fold_halves(vectors, max_bf16x2));
   }
 
   /// An e5m2 is the top byte of an fp16.
-  static __device__ __forceinline__ uint32_t max_key(format::Fp8E5M2, detail::Vector vector) {
-    return format::Fp8E5M2::order_key(fold_bytes(vector, 0, max_fp16x2));
+  template <class Vectors>
+  static __device__ __forceinline__ uint32_t max_key(format::Fp8E5M2, Vectors vectors) {
+    return format::Fp8E5M2::order_key(fold_bytes(vectors, 0, max_fp16x2));
   }
 
   /// Above a byte of ones, an e4m3 is a bf16 in the same order, and a NaN only if it was one.
-  static __device__ __forceinline__ uint32_t max_key(format::Fp8E4M3, detail::Vector vector) {
-    return format::Fp8E4M3::order_key(fold_bytes(vector, 0xFF, max_bf16x2));
+  template <class Vectors>
+  static __device__ __forceinline__ uint32_t max_key(format::Fp8E4M3, Vectors vectors) {
+    return format::Fp8E4M3::order_key(fold_bytes(vectors, 0xFF, max_bf16x2));
   }
 #endif
 
@@ -132,20 +137,20 @@ struct Lanes {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(__cvta_generic_to_global(address)));
   }
 
-  /// Lets the next kernel start, up to its own await_inputs().
+  /// Lets the next kernel start, up to its own await_inputs(), once every block has done so or
+  /// ended.
   static __device__ __forceinline__ void let_next_start() {
 #if DECODEKIT_CUDA_ARCH >= 900
     asm volatile("griddepcontrol.launch_dependents;");
 #endif
   }
 
-  /// Returns once the previous kernel's writes are visible, and lets the next kernel start.
-  static __device__ __forceinline__ void await_inputs() {
+  /// Returns once the previous kernel's writes are visible.
+  static __device__ __forceinline__ void await_inputs(bool lets_next_start = true) {
 #if DECODEKIT_CUDA_ARCH >= 900
-
     asm volatile("griddepcontrol.wait;" ::: "memory");
 #endif
-    let_next_start();
+    if (lets_next_start) let_next_start();
   }
 
   static __device__ __forceinline__ void report(uint32_t* error_word, uint32_t fault) {
@@ -157,7 +162,7 @@ struct Lanes {
   }
 
   // The blocks of a cluster send results to the shared memory of its first block. All threads open
-  // the mailbox and await its opening; one thread of the first block is the owner.
+  // the mailbox, and those that use it await its opening; one thread of the first block owns it.
 
   static constexpr bool kHasClusters = DECODEKIT_CUDA_ARCH >= 900;
 
@@ -217,24 +222,34 @@ struct Lanes {
  private:
   static constexpr uint32_t kAllLanes = 0xFFFFFFFF;
 
-  template <class Max>
-  static __device__ __forceinline__ uint32_t fold(detail::Vector vector, Max max) {
-    return max(max(vector.word[0], vector.word[1]), max(vector.word[2], vector.word[3]));
+  template <uint32_t Count, class Max>
+  static __device__ __forceinline__ uint32_t fold(detail::Array<detail::Vector, Count> vectors,
+                                                  Max max) {
+    uint32_t all = 0;
+    DECODEKIT_UNROLL
+    for (uint32_t i = 0; i < Count; ++i) {
+      const auto& word = vectors.at[i].word;
+      const uint32_t own = max(max(word[0], word[1]), max(word[2], word[3]));
+      all = i == 0 ? own : max(all, own);
+    }
+    return all;
   }
 
-  template <class Max>
-  static __device__ __forceinline__ uint32_t fold_halves(detail::Vector vector, Max max) {
-    const uint32_t pair = fold(vector, max);
+  template <class Vectors, class Max>
+  static __device__ __forceinline__ uint32_t fold_halves(Vectors vectors, Max max) {
+    const uint32_t pair = fold(vectors, max);
     return max(pair, pair >> 16) & 0xFFFF;
   }
 
   /// Folds the bytes as the tops of halves that end in `low_byte`.
-  template <class Max>
-  static __device__ __forceinline__ uint32_t fold_bytes(detail::Vector vector, uint32_t low_byte,
+  template <class Vectors, class Max>
+  static __device__ __forceinline__ uint32_t fold_bytes(Vectors vectors, uint32_t low_byte,
                                                         Max max) {
-    for (uint32_t& word : vector.word)
-      word = max(__byte_perm(word, low_byte, 0x1404), __byte_perm(word, low_byte, 0x3424));
-    return fold_halves(vector, max) >> 8;
+    for (detail::Vector& vector : vectors.at) {
+      for (uint32_t& word : vector.word)
+        word = max(__byte_perm(word, low_byte, 0x1404), __byte_perm(word, low_byte, 0x3424));
+    }
+    return fold_halves(vectors, max) >> 8;
   }
 
 #if DECODEKIT_CUDA_ARCH >= 800

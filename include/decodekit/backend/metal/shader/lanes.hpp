@@ -61,9 +61,9 @@ struct Lanes {
   }
 
   /// Metal's own maximum drops NaNs and may flush subnormals, so this compares order keys.
-  template <class Format>
-  static DECODEKIT_LANE_FUNCTION uint32_t max_key(Format /*format*/, detail::Vector vector) {
-    return detail::max_order_key<Format>(vector);
+  template <class Format, class Vectors>
+  static DECODEKIT_LANE_FUNCTION uint32_t max_key(Format /*format*/, Vectors vectors) {
+    return detail::max_order_key<Format>(vectors);
   }
 
   // Memory.
@@ -99,7 +99,7 @@ struct Lanes {
 
   static DECODEKIT_LANE_FUNCTION void prefetch(device const void* /*address*/) {}
   static DECODEKIT_LANE_FUNCTION void let_next_start() {}
-  static DECODEKIT_LANE_FUNCTION void await_inputs() {}
+  static DECODEKIT_LANE_FUNCTION void await_inputs(bool /*lets_next_start*/ = true) {}
   static DECODEKIT_CONSTANT bool kHasClusters = false;
 };
 
