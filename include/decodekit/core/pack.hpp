@@ -32,7 +32,8 @@ DECODEKIT_FUNCTION uint32_t element(Pack<Words> pack, uint32_t i) {
   return pack.word[i * kBits / kWordBits] >> (i * kBits % kWordBits) & low_bits(kBits);
 }
 
-/// Every bit of the elements of word `w` whose flags are set. `flags` has no bits past a vector.
+/// Every bit of the elements of word `w` whose flags are set. `flags` has no bits past a vector,
+/// or for 4-byte elements past the first 16.
 template <class Bits>
 DECODEKIT_FUNCTION uint32_t flagged_bits(uint32_t flags, uint32_t w) {
   if constexpr (sizeof(Bits) == 4) {

@@ -40,12 +40,23 @@ struct FewPairsKernel {
     uint32_t same;
   };
 
+  /// Each bit of an expert, repeated through a word.
+  using Digits = Array<uint32_t, kPlanes>;
+
+  static DECODEKIT_LANE_FUNCTION Digits digits_of(uint32_t expert) {
+    Digits digits;
+    DECODEKIT_UNROLL
+    for (uint32_t i = 0; i < kPlanes; ++i)
+      digits.at[i] = flagged_bits<uint32_t>(expert & low_bits(kPlanes), i);
+    return digits;
+  }
+
   template <class Lanes>
-  static DECODEKIT_LANE_FUNCTION Planes planes_of(uint32_t expert) {
+  static DECODEKIT_LANE_FUNCTION Planes planes_of(Digits expert) {
     Planes planes;
     DECODEKIT_UNROLL
     for (uint32_t i = 0; i < kPlanes; ++i)
-      planes.at[i / kVectorWords].word[i % kVectorWords] = Lanes::ballot((expert & 1U << i) != 0);
+      planes.at[i / kVectorWords].word[i % kVectorWords] = Lanes::ballot(expert.at[i] != 0);
     return planes;
   }
 
@@ -53,16 +64,15 @@ struct FewPairsKernel {
     return (c & (a | b)) | (a & b);
   }
 
-  static DECODEKIT_LANE_FUNCTION Comparison compare(Planes planes, uint32_t expert) {
+  static DECODEKIT_LANE_FUNCTION Comparison compare(Planes planes, Digits expert) {
     uint32_t lower = 0;
     uint32_t at_most = kAllBits;
     DECODEKIT_UNROLL
     for (uint32_t i = 0; i < kPlanes; ++i) {
       // A higher bit that differs overrules the lower ones.
-      const uint32_t own = (expert & 1U << i) != 0 ? kAllBits : 0;
       const uint32_t other = element<uint32_t>(planes.at[i / kVectorWords], i % kVectorWords);
-      lower = majority(own, ~other, lower);
-      at_most = majority(own, ~other, at_most);
+      lower = majority(expert.at[i], ~other, lower);
+      at_most = majority(expert.at[i], ~other, at_most);
     }
     return {lower, at_most ^ lower};
   }
@@ -75,7 +85,7 @@ struct FewPairsKernel {
 
   /// Looks at the first `words` words of pairs. Every thread calls this.
   template <class Lanes>
-  static DECODEKIT_LANE_FUNCTION Run run_of(Lanes lanes, uint32_t expert, uint32_t words,
+  static DECODEKIT_LANE_FUNCTION Run run_of(Lanes lanes, Digits expert, uint32_t words,
                                             uint32_t multiple, DECODEKIT_SHARED Shared& shared) {
     Array<uint32_t, kWords> lower{};
     Run found{0, 0};
@@ -121,13 +131,15 @@ struct FewPairsKernel {
     uint32_t expert = place.part * kBlockExperts + lanes.rank - kMaxPairs;
     const bool works = has_pair || (warp >= kWords && expert - lane_of(lanes) <= experts);
     DECODEKIT_GLOBAL const Id* own_id = id_of(job.ids, lanes.rank < job.pairs ? lanes.rank : 0);
+    Digits digits = digits_of(expert);
     Lanes::await_inputs();
 
     if (has_pair) {
       const Id id = lanes.rank < job.pairs ? load(own_id) : Id{-1};
       const uint32_t live = live_rows(job.ids.count, job.ids.tokens) * job.ids.slots;
       expert = lanes.rank < live ? expert_of(id, experts) : kNoExpert;
-      const Planes planes = planes_of<Lanes>(expert);
+      digits = digits_of(expert);
+      const Planes planes = planes_of<Lanes>(digits);
       if (lane_of(lanes) == 0) shared.planes[warp] = planes;
     } else if (warp >= kWords) {
       // The pairs overwrite their entries after the barrier.
@@ -137,7 +149,7 @@ struct FewPairsKernel {
     }
     Lanes::barrier();
 
-    const Run own = run_of(lanes, expert, works ? words : 0, job.run_multiple, shared);
+    const Run own = run_of(lanes, digits, works ? words : 0, job.run_multiple, shared);
     if (lanes.rank < job.pairs) {
       const uint32_t spot = expert < experts ? own.offset + own.count : kAllBits;
       if (spot - first_entry < entries) job.permutation[spot] = static_cast<int32_t>(lanes.rank);
