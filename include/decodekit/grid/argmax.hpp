@@ -29,11 +29,12 @@ DECODEKIT_CONSTANT bool kIsTransforming<NoTransform> = false;
 
 /// The fewest registers with which a scan does not spill. One that skips mostly waits for memory,
 /// so it gains the most from the extra warps.
-DECODEKIT_FUNCTION constexpr uint32_t scan_registers(bool by_elements, bool skips,
+DECODEKIT_FUNCTION constexpr uint32_t scan_registers(bool by_elements, bool is_long, bool skips,
                                                      uint32_t element_bytes, uint32_t vectors,
                                                      uint32_t depth) {
   if (by_elements) return 64;
   if (skips) return depth > 1 || element_bytes != 2 ? 40 : 32;
+  if (is_long && element_bytes == 1 && vectors <= 4) return 32;
   return 24 + 4 * larger(vectors, 4U);
 }
 
@@ -57,8 +58,8 @@ struct ArgmaxKernel {
   static DECODEKIT_CONSTANT bool kIsLong = Length == RowLength::kLong;
   static DECODEKIT_CONSTANT bool kSkips = kIsLong && Kind != Masking::kNone;
   static DECODEKIT_CONSTANT uint32_t kRegisters =
-      scan_registers(kIsTransforming<typename Job::Transform> || Kind == Masking::kTokenMap, kSkips,
-                     sizeof(Bits), kVectors, kDepth);
+      scan_registers(kIsTransforming<typename Job::Transform> || Kind == Masking::kTokenMap,
+                     kIsLong, kSkips, sizeof(Bits), kVectors, kDepth);
   using Params = ArgmaxParams<Job>;
   using Row = OpenRow<const Bits>;
 
@@ -75,7 +76,6 @@ struct ArgmaxKernel {
   }
 
   static DECODEKIT_LANE_FUNCTION auto scanned(Job job, Row row) {
-    row = in_global_memory(row);
     auto mask = mask_for<Kind>(job.masks, row.found.mask);
     using Scanned = ScannedRow<Format, decltype(mask), typename Job::Transform>;
     const auto transform = row_transform(job, row.found);
@@ -115,6 +115,7 @@ struct ArgmaxKernel {
     Row row =
         kSkips ? open_row_once<TileShape, kVectors, Kind>(lanes, place, share, job, shared.row)
                : open_row<TileShape, kVectors, Length, Kind>(lanes, place, share, job, shared.row);
+    row = in_global_memory(row);
     prefetch_logits<kVectors>(lanes, place, team, params.plan, row);
     if (clustered && finishes) await_inbox(lanes);
     Lanes::await_inputs(share.is_in_last_wave);
@@ -122,7 +123,7 @@ struct ArgmaxKernel {
     BodyScan body = Reading::template scan_whole<Lanes>(team, scanned(job, row));
     while (true) {
       // Reading the row again frees each step of the registers that only another one needs.
-      if constexpr (kSkips) row = posted_row<Row, Kind>(lanes, shared.row);
+      if constexpr (kSkips) row = in_global_memory(posted_row<Row, Kind>(lanes, shared.row));
       if (body.next >= row.split.vectors) break;
       body = Reading::template scan_chunk<Lanes>(team, scanned(job, row), body);
     }
@@ -130,7 +131,7 @@ struct ArgmaxKernel {
     if constexpr (kIsLong) post_warp_best(lanes, best, shared.of_warp);
     if (!finishes) return close_row<Kind>(lanes, share, job, kNoFault);
 
-    if constexpr (kSkips) row = posted_row<Row, Kind>(lanes, shared.row);
+    if constexpr (kSkips) row = in_global_memory(posted_row<Row, Kind>(lanes, shared.row));
     best = kIsLong ? best_of(lanes, shared.of_warp, TileShape::kWarps)
                    : team_best(lanes, team.lanes, best);
     best = pinpoint<Reading>(lanes, team, scanned(job, row), best);

@@ -151,14 +151,11 @@ class RowScan {
     constexpr uint32_t kFreeChunks =
         tuning::kIdleMemoryBytes / (Kernel::kVectors * kWarpLanes * kVectorBytes);
     RowPlan plan{};
-    // A prefetch only slows a load that follows at once, as it does after a lookup or the first
-    // wave.
+    // Past the first wave a load follows at once, and a prefetch only slows it.
     plan.prefetching_groups = ceil_div(resident_blocks<Kernel>(facts_), parts);
-    if constexpr (Kernel::kSkips) {
-      plan.prefetched_chunks = split.is_one_wave ? kFreeChunks / shape_.rows : 0;
-    } else {
-      plan.prefetched_chunks = job_.logits.indirect ? 0 : kAllBits;
-    }
+    plan.prefetched_chunks = !Kernel::kSkips     ? kAllBits
+                             : split.is_one_wave ? kFreeChunks / shape_.rows
+                                                 : 0;
     return batches_.launch<Kernel>(queue_, {shape_.rows, parts, uses_clusters() && parts > 1},
                                    {plan, results_, job_});
   }

@@ -64,8 +64,8 @@ inline constexpr double kTinyCallBytes = 1e6;
 inline constexpr uint32_t kIdleMemoryBytes = 5'000'000;
 
 inline constexpr uint32_t kMaxPassesInOneWave = 3;
-/// An argmax that looks its rows up can prefetch nothing. It gains more from leaving half of the
-/// device to the next kernel's start.
+/// An argmax that looks its rows up can prefetch nothing early. It gains more from leaving half of
+/// the device to the next kernel's start.
 inline constexpr uint32_t kMaxPassesInHalfAWave = 8;
 
 /// Without clusters, this many passes take less time than a second launch.
