@@ -3,6 +3,7 @@
 #pragma once
 
 #include "decodekit/block/argmax.hpp"
+#include "decodekit/grid/close_row.hpp"
 #include "decodekit/grid/inbox.hpp"
 #include "decodekit/grid/open_row.hpp"
 
@@ -76,10 +77,9 @@ struct ArgmaxKernel {
   }
 
   static DECODEKIT_LANE_FUNCTION auto scanned(Job job, Row row) {
-    auto mask = mask_for<Kind>(job.masks, row.found.mask);
-    using Scanned = ScannedRow<Format, decltype(mask), typename Job::Transform>;
-    const auto transform = row_transform(job, row.found);
-    return Scanned{row.found.logits, row.found.cols, row.split, mask, row.whole, transform};
+    return scanned_row<Format>(row.found.logits, row.found.cols, row.split,
+                               mask_for<Kind>(job.masks, row.found.mask), row.whole,
+                               row_transform(job, row.found));
   }
 
   /// Stores the result of a team, of a block or, with the other blocks, of the cluster.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "decodekit/core/jobs/masked_fill.hpp"
+#include "decodekit/grid/close_row.hpp"
 #include "decodekit/grid/open_row.hpp"
 #include "decodekit/warp/masked_fill.hpp"
 

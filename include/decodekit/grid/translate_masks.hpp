@@ -193,7 +193,8 @@ struct TranslateKernel {
     if (shared.constrained == 0 || lowest >= covered) return {};
     if (last < first + kMaxWindows * kThreads)
       return through_windows(lanes, has_columns, tokens, first, last, shared);
-    return has_columns ? one_by_one(tokens, covered, shared) : Items{};
+    if (!has_columns) return {};
+    return one_by_one(tokens, covered, shared);
   }
 
   /// Turns the rows of each column into words, of which each lane stores one row's.

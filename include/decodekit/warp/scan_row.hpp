@@ -23,6 +23,13 @@ struct ScannedRow {
   RowTransform<Transform> transform;
 };
 
+template <class Format, class Mask, class Transform>
+DECODEKIT_LANE_FUNCTION ScannedRow<Format, Mask, Transform> scanned_row(
+    DECODEKIT_GLOBAL const typename Format::Bits* logits, uint32_t cols, RowSplit split, Mask mask,
+    WholeChunks whole, RowTransform<Transform> transform) {
+  return {logits, cols, split, mask, whole, transform};
+}
+
 template <class Row>
 DECODEKIT_LANE_FUNCTION Candidate column_candidate(Row row, uint32_t bits, uint32_t column,
                                                    bool allowed) {
