@@ -16,6 +16,32 @@ TEST_CASE("token maps over many rows match the oracle", "[large_batches][sweep]"
   });
 }
 
+/// Many rows under a token map that sends each column to the token of its own number.
+SelectCase mapped_to_itself(int64_t first_column, int64_t mask_words) {
+  constexpr int64_t kCols = 1200;
+  Random random{5};
+  const int64_t rows = 26'000 * processors() / kCols;
+  auto call = on_logits<SelectCase>(Type::kBf16, random.logits(Type::kBf16, rows, kCols),
+                                    random.words(rows, mask_words));
+  call.vocabulary.first_column = first_column;
+  call.vocabulary.token_map = Integers{repeated(first_column + kCols, 0)};
+  return call;
+}
+
+TEST_CASE("a shard of many rows ignores a fault in the token map before it", "[large_batches]") {
+  require(Feature::kTokenMap);
+  SelectCase call = mapped_to_itself(40, 39);
+  at(call.vocabulary.token_map->values, 39) = -100;
+  CHECK(run(call).faults == kNoFault);
+}
+
+TEST_CASE("many rows under a token map may have masks of no words", "[large_batches]") {
+  require(Feature::kTokenMap);
+  SelectCase call = mapped_to_itself(0, 0);
+  call.vocabulary.rest = GENERATE(Rest::kKeep, Rest::kBan);
+  run(call);
+}
+
 TEST_CASE("verify_draft takes a token map over many rows", "[large_batches][verify_draft]") {
   require(Feature::kVerifyDraft);
   SelectCase target = Random{2}.mapped_case(26'000 * processors());
