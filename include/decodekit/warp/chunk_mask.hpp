@@ -133,15 +133,6 @@ struct WordPerLane {
   }
 };
 
-/// Whether any lane has a word other than `idle`.
-template <class Lanes, uint32_t Depth>
-DECODEKIT_LANE_FUNCTION bool any_word_but(uint32_t idle, Array<uint32_t, Depth> words) {
-  uint32_t differences = 0;
-  DECODEKIT_UNROLL
-  for (uint32_t i = 0; i < Depth; ++i) differences |= words.at[i] ^ idle;
-  return Lanes::ballot(differences != 0) != 0;
-}
-
 /// Deals out the bits of WordPerLane, `Columns` to each lane in turn. Returns a lane's share in
 /// `Count` such rounds, from number `first`.
 template <uint32_t Columns, uint32_t Count, class Lanes>

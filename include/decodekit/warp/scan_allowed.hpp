@@ -16,6 +16,15 @@ struct ReadAllowed {
   static DECODEKIT_CONSTANT uint32_t kRunVectors = 2 - vectors_in_flight(Vectors) % 2;
   static DECODEKIT_CONSTANT uint32_t kRunsInFlight = vectors_in_flight(Vectors) / kRunVectors;
 
+  /// Whether any lane's words allow a token.
+  template <class Lanes, uint32_t Count>
+  static DECODEKIT_LANE_FUNCTION bool allow_any(Array<uint32_t, Count> words) {
+    uint32_t allowed = 0;
+    DECODEKIT_UNROLL
+    for (uint32_t i = 0; i < Count; ++i) allowed |= words.at[i];
+    return Lanes::ballot(allowed != 0) != 0;
+  }
+
   /// Reads the runs with an allowed token in the chunk that starts at vector `first`.
   template <bool IsWhole, class Lanes, class Row>
   static DECODEKIT_LANE_FUNCTION Candidate by_runs(Team team, Row row, uint32_t first,
@@ -78,7 +87,7 @@ struct ReadAllowed {
                                                       Candidate best) {
     using Bits = typename Row::Bits;
     using Reader = WordPerLane<Bits, Vectors>;
-    if (Count > 1 && !any_word_but<Lanes>(0, words)) return best;
+    if (Count > 1 && !allow_any<Lanes>(words)) return best;
     DECODEKIT_UNROLL
     for (uint32_t i = 0; i < Count; ++i) {
       const uint32_t word = words.at[i];
@@ -86,7 +95,7 @@ struct ReadAllowed {
       best = by_runs<true, Lanes>(team, row, first + i * Reader::step(team), word, best);
       words.at[i] = 0;
     }
-    if (!any_word_but<Lanes>(0, words)) return best;
+    if (!allow_any<Lanes>(words)) return best;
     return by_elements<Lanes>(row, Reader::column_of(team, row.split, first),
                               Reader::step(team) * per_vector<Bits>(), words, best);
   }
