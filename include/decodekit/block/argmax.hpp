@@ -33,8 +33,9 @@ DECODEKIT_LANE_FUNCTION KeyValuePair<int32_t, T> block_select(Lanes lanes,
   const Team team = block_team<TileShape>(lanes);
   const auto logits = reinterpret_cast<DECODEKIT_GLOBAL const Bits*>(row);
   const RowSplit split = split_row(team, logits, cols);
-  const ScannedRow<FormatOf<T>, Mask, NoTransform> scanned{
-      logits, cols, split, mask, whole_chunks<Bits, Reading::kVectors>(mask, split), {}};
+  const WholeChunks whole = whole_chunks<Bits, Reading::kVectors>(mask, split);
+  const auto scanned =
+      scanned_row<FormatOf<T>>(logits, cols, split, mask, whole, RowTransform<NoTransform>{});
   BodyScan body = Reading::template scan_whole<Lanes>(team, scanned);
   while (body.next < split.vectors) body = Reading::template scan_chunk<Lanes>(team, scanned, body);
   post_warp_best(lanes, scan_edges<Reading>(lanes, team, scanned, body), of_warp);

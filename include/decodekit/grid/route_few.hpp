@@ -4,7 +4,8 @@
 // expert with 32 pairs at once. Half the threads do so for a pair, and half for an expert.
 #pragma once
 
-#include "decodekit/grid/pairs.hpp"
+#include "decodekit/core/jobs/routing.hpp"
+#include "decodekit/grid/place.hpp"
 
 namespace decodekit {
 namespace detail {

@@ -5,7 +5,8 @@
 // one, CountKernel leaves each share's counts in scratch memory first.
 #pragma once
 
-#include "decodekit/grid/pairs.hpp"
+#include "decodekit/core/jobs/routing.hpp"
+#include "decodekit/grid/place.hpp"
 #include "decodekit/warp/transpose.hpp"
 
 namespace decodekit {
@@ -27,6 +28,26 @@ struct RouteParams {
   RoutePlan plan;
   RouteJob<Id> job;
 };
+
+/// The ids of `Count` pairs that lie `Spacing` apart, with -1 for those at or past `end`.
+template <uint32_t Count, uint32_t Spacing, class Id>
+DECODEKIT_LANE_FUNCTION Array<Id, Count> load_ids(ExpertIds<Id> ids, uint32_t pair, uint32_t end) {
+  Array<Id, Count> loaded;
+  const uint32_t pairs_left = distance_to(end, pair);
+  if (ids.stride == ids.slots) {
+    DECODEKIT_UNROLL
+    for (uint32_t i = 0; i < Count; ++i) {
+      loaded.at[i] = i * Spacing < pairs_left ? load(ids.ids + pair + i * Spacing) : Id{-1};
+    }
+  } else {
+    DECODEKIT_UNROLL
+    for (uint32_t i = 0; i < Count; ++i, pair += Spacing) {
+      loaded.at[i] =
+          i * Spacing < pairs_left ? id_at(ids, pair / ids.slots, pair % ids.slots) : Id{-1};
+    }
+  }
+  return loaded;
+}
 
 /// Counts the pairs from `first` up to `end` by expert: those below `split` in `counts`, and the
 /// others kMaxExperts + 1 further on. Ids that name no expert go to the counter after the last.

@@ -141,7 +141,7 @@ inline bool is_small(const BitGrid<const uint32_t>& bits, uint32_t processors) {
 }
 
 /// Whether the cache makes up for reading row-major sectors in part. Short tiles, whose partials
-/// outweigh their words, leave room for more such waste.
+/// outweigh their words, leave room for more such waste: with up to four words, at any size.
 inline bool has_few_words(const PopcountJob& job, uint32_t processors) {
   const uint64_t words = words_per_row(job.bits);
   if (words <= 4 && tile_height(job) <= kWarpLanes) return true;

@@ -60,5 +60,11 @@ struct RouteJob {
   DECODEKIT_GLOBAL uint32_t* error_word;
 };
 
+/// The length of an expert's run. The usual multiples are spared a division.
+DECODEKIT_FUNCTION uint32_t padded(uint32_t count, uint32_t multiple) {
+  const bool is_power_of_two = (multiple & (multiple - 1)) == 0;
+  return is_power_of_two ? (count + multiple - 1) & (0 - multiple) : round_up(count, multiple);
+}
+
 }  // namespace detail
 }  // namespace decodekit
