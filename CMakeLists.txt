@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 include(cmake/version.cmake)
 project(decodekit VERSION ${DECODEKIT_VERSION} LANGUAGES CXX
@@ -7,6 +7,7 @@ project(decodekit VERSION ${DECODEKIT_VERSION} LANGUAGES CXX
 add_library(decodekit INTERFACE)
 add_library(decodekit::decodekit ALIAS decodekit)
 target_include_directories(decodekit INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+# Engines include the headers from C++17 files, and Ascend's compiler takes nothing later.
 target_compile_features(decodekit INTERFACE cxx_std_17)
 include(cmake/metal.cmake)
 
@@ -20,6 +21,7 @@ if(NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()
 
+include(cmake/toolchain.cmake)
 include(cmake/cuda.cmake)
 include(cmake/programs.cmake)
 include(cmake/metal_cpp.cmake)

@@ -17,11 +17,11 @@ function(decodekit_find_ascend)
       message(FATAL_ERROR "${DECODEKIT_PTO_INCLUDE_DIR} holds no pto/pto-inst.hpp")
     endif()
     set(target simulator)
-    find_program(DECODEKIT_PTO_COMPILER NAMES clang++-19 g++-14 clang++ g++ REQUIRED
-                 DOC "A compiler for PTO's simulator, such as clang 19 or g++ 14")
+    find_program(DECODEKIT_PTO_COMPILER NAMES g++ clang++-22 clang++ REQUIRED
+                 DOC "A C++23 compiler for PTO's simulator")
     set(compiler ${DECODEKIT_PTO_COMPILER})
     # The simulator reads one buffer as several types, and has a real bfloat16_t only in C++23.
-    set(flags -std=c++2b -O1 -w -fno-strict-aliasing -D__CPU_SIM -isystem ${DECODEKIT_PTO_INCLUDE_DIR})
+    set(flags -std=c++23 -O1 -w -fno-strict-aliasing -D__CPU_SIM -isystem ${DECODEKIT_PTO_INCLUDE_DIR})
   elseif(DECODEKIT_CANN_ROOT)
     set(target npu)
     find_program(DECODEKIT_BISHENG bisheng HINTS ${DECODEKIT_CANN_ROOT}/bin REQUIRED)

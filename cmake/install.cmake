@@ -10,5 +10,5 @@ install(EXPORT decodekit NAMESPACE decodekit:: FILE decodekit-config.cmake
         DESTINATION ${package_dir})
 
 write_basic_package_version_file(decodekit-config-version.cmake
-                                 COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+                                 COMPATIBILITY SemanticVersion ARCH_INDEPENDENT)
 install(FILES ${PROJECT_BINARY_DIR}/decodekit-config-version.cmake DESTINATION ${package_dir})

@@ -2,7 +2,7 @@
 # CMake does it again whenever one of them changes. Without CMake as the build system, run
 #
 #   cmake -DDECODEKIT_GENERATED_INCLUDE=<an include directory> -P cmake/metal_source.cmake
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 # Appends a header to `text` and to `headers`, after those that it includes.
 function(decodekit_flatten header)

@@ -1,9 +1,10 @@
 # The PyTorch operators. pip runs this file through scikit-build-core; see pyproject.toml.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(decodekit_pytorch LANGUAGES CXX)
 
 set(DECODEKIT_CUDA AUTO CACHE STRING "Build the CUDA kernels: ON, OFF or AUTO")
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH root)
+include("${root}/cmake/toolchain.cmake")
 
 # PyTorch's own CMake package would want a CUDA toolkit even for the CPU kernels.
 find_package(Python REQUIRED COMPONENTS Interpreter)
@@ -20,7 +21,6 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 
 add_library(arguments STATIC csrc/call.cpp csrc/fill_value.cpp csrc/masked_rows.cpp
                              csrc/operand.cpp csrc/rows.cpp)
-target_compile_features(arguments PUBLIC cxx_std_17)
 target_include_directories(arguments PUBLIC csrc "${root}/include")
 target_include_directories(arguments SYSTEM PUBLIC "${torch_root}/include")
 # Only the stable ABI of PyTorch 2.10, so that one build serves every version from there on.
@@ -38,9 +38,8 @@ endfunction()
 add_operators(cpu_operators csrc/cpu.cpp)
 install(DIRECTORY "${root}/include" DESTINATION decodekit)
 
-if(DECODEKIT_CUDA STREQUAL "AUTO" AND TORCH_CUDA_LIBRARY)
-  include(CheckLanguage)
-  check_language(CUDA)
+if(DECODEKIT_CUDA AND TORCH_CUDA_LIBRARY)
+  decodekit_find_cuda_compiler(DECODEKIT_CUDA=OFF)
 endif()
 if(NOT DECODEKIT_CUDA OR (DECODEKIT_CUDA STREQUAL "AUTO" AND NOT CMAKE_CUDA_COMPILER))
   message(STATUS "decodekit: building the CPU kernels only")
@@ -67,6 +66,5 @@ endif()
 message(STATUS "decodekit: building the CUDA kernels for ${CMAKE_CUDA_ARCHITECTURES}")
 
 add_operators(cuda_operators csrc/cuda.cu "${TORCH_CUDA_LIBRARY}")
-target_compile_features(cuda_operators PRIVATE cuda_std_17)
 target_compile_definitions(cuda_operators PRIVATE USE_CUDA)
 target_compile_options(cuda_operators PRIVATE --threads=0)

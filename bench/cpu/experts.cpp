@@ -1,5 +1,6 @@
 // vertical_popcount, pack_bits and route_tokens, each on one input set, since an engine has just
 // written it.
+#include <bit>
 #include <numeric>
 
 #include "cpu/context.hpp"
@@ -55,7 +56,7 @@ Measured measure_popcount(Context& context, const ExpertsCase& input) {
          ++row) {
       for (std::size_t word = 0; word < words_of(input); ++word) {
         for (uint32_t bits = words[place_of(input, row, word)]; bits != 0; bits &= bits - 1)
-          ++expected[32 * word + static_cast<std::size_t>(__builtin_ctz(bits))];
+          ++expected[32 * word + static_cast<std::size_t>(std::countr_zero(bits))];
       }
     }
     for (std::size_t col = 0; col < input.experts; ++col) {
@@ -122,7 +123,7 @@ Measured measure_on_ids(Context& context, const ExpertsCase& input) {
   const dk::Matrix ids{context.input.hold<Id>(input.tokens * input.top), input.tokens, input.top};
   std::minstd_rand random;
   std::vector<Id> experts(input.experts);
-  std::iota(experts.begin(), experts.end(), 0);
+  std::ranges::iota(experts, 0);
   for (std::size_t pair = 0; pair < input.tokens * input.top; ++pair) {
     const std::size_t slot = pair % input.top;
     std::swap(experts[slot], experts[slot + random() % (input.experts - slot)]);

@@ -36,9 +36,9 @@ class LogitSets {
         index_(input.rows),
         flags_(input.rows, 1) {
     randomise();
-    std::iota(index_.begin(), index_.end(), 0);
-    if (is_listed()) std::reverse(index_.begin(), index_.end());
-    if (input.extra == Extra::kShuffled) std::shuffle(index_.begin(), index_.end(), std::mt19937{});
+    std::ranges::iota(index_, 0);
+    if (is_listed()) std::ranges::reverse(index_);
+    if (input.extra == Extra::kShuffled) std::ranges::shuffle(index_, std::mt19937{});
     for (std::size_t i = 7; input.row_form == RowForm::kFlagged && i < input.rows; i += 8)
       flags_[i] = 0;
     for (std::size_t i = 0; input.row_form == RowForm::kTable && i < sets * input.rows; ++i)

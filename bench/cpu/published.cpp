@@ -46,8 +46,7 @@ CpuCases published_cpu_cases(std::size_t bytes) {
   CpuCases cases;
   for (Dtype dtype : {Dtype::kFp32, Dtype::kBf16, Dtype::kInt32, Dtype::kFp8E4M3})
     add_logits(cases.logits, dtype, bytes);
-  std::stable_sort(cases.logits.begin(), cases.logits.end(),
-                   [](const auto& a, const auto& b) { return a.operation < b.operation; });
+  std::ranges::stable_sort(cases.logits, {}, &LogitsCase::operation);
 
   for (bool row_major : {true, false}) {
     const auto add = [&](std::size_t experts, std::size_t rows_per_tile, bool tile_major) {

@@ -76,7 +76,7 @@ class Bench {
         std::clamp<std::size_t>(kRotatedBytes / sizeof(T) / size, 1, calls());
     const Gpu::Buffer logits_buffer = allocate<T>(copies * size);
     for (std::size_t first = 0; first < copies * size; first += row.size()) {
-      std::copy(row.begin(), row.end(), static_cast<T*>(logits_buffer->contents()) + first);
+      std::ranges::copy(row, static_cast<T*>(logits_buffer->contents()) + first);
     }
     std::vector<int32_t> reversed(input.rows);
     std::iota(reversed.rbegin(), reversed.rend(), 0);
@@ -134,7 +134,7 @@ class Bench {
       seconds = gpu_.last_seconds();
     }
     must(Gpu::download<uint32_t>(faults)[0] == dk::kNoFault, "a call met a bad index");
-    std::sort(passes.begin(), passes.end());
+    std::ranges::sort(passes);
     return 1e6 * passes[passes.size() / 2] / static_cast<double>(calls());
   }
 

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 
 namespace decodekit::pytorch {
 namespace {
 
 int64_t product(Sizes sizes) {
-  return std::accumulate(sizes.begin(), sizes.end(), int64_t{1}, std::multiplies{});
+  return std::ranges::fold_left(sizes, int64_t{1}, std::multiplies{});
 }
 
 }  // namespace
@@ -69,7 +68,7 @@ void Operand::append_row_pointers(std::vector<void*>& pointers) const {
 }
 
 void Operand::require_dtype(std::initializer_list<ScalarType> allowed) const {
-  if (std::find(allowed.begin(), allowed.end(), dtype_) != allowed.end()) return;
+  if (std::ranges::contains(allowed, dtype_)) return;
   std::string names;
   for (const ScalarType dtype : allowed) {
     names.append(names.empty() ? "" : " or ").append(torch::headeronly::toString(dtype));

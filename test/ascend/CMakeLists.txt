@@ -46,7 +46,7 @@ else()
 endif()
 
 # The kernels against PTO's A2/A3 instructions, with clang in the part of bisheng.
-find_program(DECODEKIT_CLANG NAMES clang++-19 clang++)
+find_program(DECODEKIT_CLANG NAMES clang++-22 clang++)
 if(DECODEKIT_PTO_INCLUDE_DIR AND DECODEKIT_CLANG)
   # A copy of the configuration without the one piece of syntax that clang lacks.
   set(config ${PROJECT_SOURCE_DIR}/include/decodekit/core/config.hpp)

@@ -141,7 +141,7 @@ TEST_CASE("a host list takes only whole cache lines of borrowed scratch", "[sche
   // Of these 46 words, the 16 of the middle line can be used.
   Step step{17, 3, Scratch{&memory[1], 46 * sizeof(int32_t)}};
   std::array<int32_t, 17> list{};
-  std::iota(list.begin(), list.end(), 0);
+  std::ranges::iota(list, 0);
   const auto pick = [&](int count) {
     return argmax(step.queue, step.logits().at(RowMap{HostList{list.data(), count}}),
                   Span{step.tokens.data(), count});

@@ -66,7 +66,7 @@ TEST_CASE("shards give the unsplit result on a sweep", "[shards][sweep]") {
     if (backend().supports(Feature::kTransform) && random.one_in(4)) whole.flip_period = 3;
     const auto cut = [&](auto...) { return random.between(0, whole.logits.cells.cols); };
     List cuts = tabulate(1, random.between(0, 4), cut).cells;
-    std::sort(cuts.begin(), cuts.end());
+    std::ranges::sort(cuts);
     check_split(whole, cuts, random.pick({0, 0, 5}));
   });
 }

@@ -1,6 +1,8 @@
 // The emulator's counterpart of cuda::Lanes.
 #pragma once
 
+#include <bit>
+
 #include "decodekit/core/pack.hpp"
 #include "emulator/device.hpp"
 
@@ -38,9 +40,7 @@ struct Lanes {
     return lockstep::collective(Collective::kInclusiveSum, value, 0, line);
   }
 
-  static uint32_t popcount(uint32_t word) {
-    return static_cast<uint32_t>(__builtin_popcount(word));
-  }
+  static uint32_t popcount(uint32_t word) { return static_cast<uint32_t>(std::popcount(word)); }
 
   template <class Format, class Vectors>
   static uint32_t max_key(Format /*format*/, Vectors vectors) {

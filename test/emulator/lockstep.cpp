@@ -125,7 +125,7 @@ class Scheduler {
       }
       const auto same_kind = [&](const Lane& lane) { return lane.kind == warp.first->kind; };
       if (!warp.all_meet(State::kInCollective)) return;
-      if (!std::all_of(warp.begin(), warp.end(), same_kind)) return;
+      if (!std::ranges::all_of(warp, same_kind)) return;
       compute_collective(warp);
       warp.release(State::kInCollective);
     }

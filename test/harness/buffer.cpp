@@ -80,8 +80,8 @@ Buffer::Image Buffer::download() const {
 std::string Buffer::difference(const Image& wanted) const {
   const Image found = download();
   if (found == wanted) return {};
-  const auto byte = static_cast<std::size_t>(
-      std::mismatch(found.begin(), found.end(), wanted.begin()).first - found.begin());
+  const auto byte =
+      static_cast<std::size_t>(std::ranges::mismatch(found, wanted).in1 - found.begin());
   std::ostringstream text;
   text << name_ << " (" << rows_ << " x " << cols_ << " of " << element_bytes_ << " bytes, stride "
        << stride() << ", offset " << placement_.offset << "): ";

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
-#include <cstring>
 
 namespace decodekit::test {
 namespace {
@@ -68,10 +68,7 @@ int64_t widened(Type type, int64_t bits) {
     const int64_t sign = (bits & sign_bit(type)) != 0 ? sign_bit(Type::kFp32) : 0;
     return sign | 0x7F800000 | (bits % power_of_two(fraction)) << (23 - fraction);
   }
-  const auto narrow = static_cast<float>(value);
-  uint32_t wide = 0;
-  std::memcpy(&wide, &narrow, sizeof(wide));
-  return wide;
+  return std::bit_cast<uint32_t>(static_cast<float>(value));
 }
 
 }  // namespace decodekit::test

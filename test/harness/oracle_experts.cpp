@@ -62,8 +62,7 @@ TableResult result_of(const PackCase& call) {
 RouteResult result_of(const RouteCase& call) {
   const List& ids = call.ids.cells;
   NamedPairs named{call.ids, call.experts, call.count};
-  std::stable_sort(named.pairs.begin(), named.pairs.end(),
-                   [&](int64_t a, int64_t b) { return at(ids, a) < at(ids, b); });
+  std::ranges::stable_sort(named.pairs, {}, [&](int64_t pair) { return at(ids, pair); });
 
   RouteResult result{repeated(call.experts, 0), {}, {}, repeated(size_of(ids), -1), named.faults};
   auto next = named.pairs.begin();

@@ -40,7 +40,7 @@ int64_t Random::size(int64_t low, int64_t high) {
 
 List Random::shuffled(int64_t count) {
   List order = repeated(count, 0);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   for (int64_t i = 1; i < count; ++i) std::swap(at(order, i), at(order, between(0, i)));
   return order;
 }

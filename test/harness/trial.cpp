@@ -78,7 +78,7 @@ void Trial::expect_failure(const Status& status, Status::Code code,
   CHECK(status.code() == code);
   for (const char* word : words) {
     CAPTURE(word);
-    CHECK(message.find(word) != std::string::npos);
+    CHECK(message.contains(word));
   }
   REQUIRE(queue.backend->synchronise().ok());
   std::string differences;

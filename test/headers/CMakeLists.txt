@@ -12,10 +12,10 @@ foreach(header IN LISTS headers)
 endforeach()
 
 find_program(DECODEKIT_GXX g++)
-find_program(DECODEKIT_CLANGXX NAMES clang++-19 clang++)
+find_program(DECODEKIT_CLANGXX NAMES clang++-22 clang++)
 foreach(compiler IN ITEMS ${DECODEKIT_GXX} ${DECODEKIT_CLANGXX})
   cmake_path(GET compiler FILENAME name)
-  foreach(standard 17 20)
+  foreach(standard 17 20 23)
     if(compiler)
       add_labelled_test(headers "every CPU call compiles with ${name} as C++${standard}"
                         ${compiler} -std=c++${standard} ${strict} -fsyntax-only
@@ -40,7 +40,7 @@ foreach(header IN LISTS cuda_headers)
                     -x cu /dev/null -o /dev/null)
 endforeach()
 
-add_labelled_test(headers "a launcher compiles with nvcc as C++20" ${CMAKE_CUDA_COMPILER} -std=c++20
+add_labelled_test(headers "a launcher compiles with nvcc as C++17" ${CMAKE_CUDA_COMPILER} -std=c++17
                   -arch=sm_90 -I${include} --Werror=all-warnings --ptx
                   ${CMAKE_CURRENT_SOURCE_DIR}/relocatable_other.cu -o /dev/null)
 

@@ -57,7 +57,7 @@ if(emulated)
                         INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,metal_kernels> metal_stand_in)
   target_link_options(decodekit_metal_runtime INTERFACE ${sanitizers})
 
-  find_program(DECODEKIT_CLANG NAMES clang-19 clang)
+  find_program(DECODEKIT_CLANG NAMES clang-22 clang)
   find_package(Python3 3.9 COMPONENTS Interpreter)
   if(DECODEKIT_CLANG AND Python3_FOUND)
     set(check Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_language.py ${DECODEKIT_CLANG})

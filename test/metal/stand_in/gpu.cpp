@@ -1,6 +1,7 @@
 #include "gpu.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "emulator/lockstep.hpp"
@@ -27,7 +28,7 @@ struct Running {
 } running;
 
 uint64_t* bound(Bindings& bindings, uint64_t index) {
-  if (bindings.count(index) == 0) lockstep::stop("nothing is bound to an argument's index");
+  if (!bindings.contains(index)) lockstep::stop("nothing is bound to an argument's index");
   return reinterpret_cast<uint64_t*>(bindings[index].data());
 }
 
@@ -100,7 +101,7 @@ uint32_t simd_prefix_inclusive_sum(uint32_t value) {
   return together(Collective::kInclusiveSum, value);
 }
 
-uint32_t popcount(uint32_t word) { return static_cast<uint32_t>(__builtin_popcount(word)); }
+uint32_t popcount(uint32_t word) { return static_cast<uint32_t>(std::popcount(word)); }
 
 uint32_t atomic_fetch_add_explicit(atomic_uint* to, uint32_t value, memory_order /*order*/) {
   return std::exchange(to->value, to->value + value);

@@ -1,5 +1,5 @@
 # A project that depends on decodekit, and checks that it gets nothing else.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 if(DECODEKIT_SOURCE)

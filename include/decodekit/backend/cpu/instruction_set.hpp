@@ -42,8 +42,8 @@ __attribute__((noinline, flatten)) auto run_baseline(const Args&... args) {
 
 #if defined(__x86_64__)
 template <class Kernel, class... Args>
-__attribute__((target("avx2,bmi,bmi2,popcnt"), noinline, flatten)) auto run_avx2(
-    const Args&... args) {
+__attribute__((target("avx2,bmi,bmi2,popcnt"), noinline,
+               flatten)) auto run_avx2(const Args&... args) {
   return Kernel::template run<32>(args...);
 }
 
