@@ -24,6 +24,15 @@ foreach(compiler IN ITEMS ${DECODEKIT_GXX} ${DECODEKIT_CLANGXX})
   endforeach()
 endforeach()
 
+# g++ quietly splits a vector operation that it cannot map, which costs up to 50 times the time.
+# Only SSE2 has reason to.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  set(name "no AVX2 or AVX-512 kernel works lane by lane")
+  add_labelled_test(headers "${name}" ${CMAKE_CXX_COMPILER} -O1 -Wvector-operation-performance
+                    -I${include} -S ${CMAKE_CURRENT_SOURCE_DIR}/every_call.cpp -o /dev/null)
+  set_tests_properties("headers: ${name}" PROPERTIES FAIL_REGULAR_EXPRESSION run_avx)
+endif()
+
 # Not built with the rest: this puts the file in the compilation database, for the linter.
 add_library(every_cpu_call OBJECT EXCLUDE_FROM_ALL every_call.cpp)
 target_link_libraries(every_cpu_call PRIVATE decodekit::decodekit decodekit_warnings)

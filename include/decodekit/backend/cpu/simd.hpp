@@ -148,6 +148,25 @@ DECODEKIT_SIMD V less(const V& a, const V& b) {
   return V::load(&below);
 }
 
+#if defined(__x86_64__) && !defined(__clang__)
+// g++ gives a comparison the form that suits the function where it is written, and AVX-512 has only
+// its own. Inlined from the functions above, one would be carried out lane by lane.
+
+template <class T>
+__attribute__((target("avx512bw,avx512dq"))) inline Simd<T, 64> equal(const Simd<T, 64>& a,
+                                                                      const Simd<T, 64>& b) {
+  const auto same = a.lanes == b.lanes;
+  return Simd<T, 64>::load(&same);
+}
+
+template <class T>
+__attribute__((target("avx512bw,avx512dq"))) inline Simd<T, 64> less(const Simd<T, 64>& a,
+                                                                     const Simd<T, 64>& b) {
+  const auto below = a.lanes < b.lanes;
+  return Simd<T, 64>::load(&below);
+}
+#endif
+
 /// The bits of `ones` where `choice` is set, and of `zeros` elsewhere.
 template <class V>
 DECODEKIT_SIMD V blend(const V& choice, const V& ones, const V& zeros) {
