@@ -108,7 +108,9 @@ using DeepStreamTile = Tile<512, 32>;
 inline constexpr uint32_t kSmallPopcountWords = 20'000;
 inline constexpr uint32_t kMaxSummedPartials = 300;
 /// So many for each processor stay in the cache while they are counted.
-inline constexpr uint32_t kCachedPopcountWords = 30'000;
+constexpr uint32_t cached_popcount_words(bool has_small_tiles) {
+  return has_small_tiles ? 45'000 : 30'000;
+}
 /// Up to this many words for each processor, the warps of a stream take only a step or two.
 inline constexpr uint32_t kShortStreamWords = 8192;
 /// A taller piece is worth adding up bitwise before its columns are counted.

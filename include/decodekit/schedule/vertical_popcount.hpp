@@ -141,12 +141,12 @@ inline bool is_small(const BitGrid<const uint32_t>& bits, uint32_t processors) {
 }
 
 /// Whether the cache makes up for reading row-major sectors in part. Short tiles, whose partials
-/// outweigh their words, leave room for more such waste: with up to four words, at any size.
+/// outweigh their words, leave room for more such waste.
 inline bool has_few_words(const PopcountJob& job, uint32_t processors) {
   const uint64_t words = words_per_row(job.bits);
-  if (words <= 4 && tile_height(job) <= kWarpLanes) return true;
-  return words <= (tile_height(job) < kWarpLanes ? 16 : 4) &&
-         job.bits.rows * words <= uint64_t{processors} * tuning::kCachedPopcountWords;
+  const uint32_t height = tile_height(job);
+  const uint64_t cached = tuning::cached_popcount_words(words <= 4 && height <= kWarpLanes);
+  return words <= (height < kWarpLanes ? 16 : 4) && job.bits.rows * words <= processors * cached;
 }
 
 /// Takes the smallest tile that costs no more steps, launches or waves than the largest.
