@@ -1,7 +1,7 @@
 """Mixture-of-experts routing, and the bit counting behind it."""
 
 from math import prod
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor
@@ -123,7 +123,7 @@ def permutation_size(pairs: int, experts: int, block: int = 1) -> int:
     """The entries that a permutation needs for any `pairs` ids, with runs padded to `block`."""
     if _at_least("block", block, 1) == 1:
         return pairs
-    runs: int = torch.sym_min(pairs, experts)  # type: ignore[no-untyped-call]
+    runs = cast(int, torch.sym_min(pairs, experts))
     return ((pairs - runs) // block + runs) * block
 
 

@@ -25,7 +25,7 @@ def _is_misplaced(tensor: Tensor) -> bool:
     if base is None:
         return False
     is_symbolic = any(isinstance(each.storage_offset(), torch.SymInt) for each in (tensor, base))
-    return is_symbolic or base.storage_offset() != 0
+    return is_symbolic or bool(base.storage_offset() != 0)
 
 
 def _lasting_copy(view: Tensor) -> Tensor:
