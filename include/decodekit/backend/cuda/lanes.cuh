@@ -1,8 +1,6 @@
 // What the lane algorithms need of CUDA.
 #pragma once
 
-#include <cub/warp/warp_scan.cuh>
-
 #include "decodekit/backend/cuda/fail.cuh"
 #include "decodekit/core/format.hpp"
 #include "decodekit/core/pack.hpp"
@@ -60,10 +58,18 @@ struct Lanes {
 #endif
   }
 
+  /// Not by CUB, whose header would double the time that this library takes to parse.
   static __device__ __forceinline__ uint32_t inclusive_sum(uint32_t value) {
-    // A full warp scans by shuffles, so the storage is never touched.
-    cub::WarpScan<uint32_t>::TempStorage unused;
-    cub::WarpScan<uint32_t>(unused).InclusiveSum(value, value);
+    DECODEKIT_UNROLL
+    for (uint32_t by = 1; by < kWarpLanes; by *= 2) {
+      // As PTX, which also tells whether there is a lane that far below.
+      asm volatile(
+          "{ .reg .pred exists; .reg .b32 below;"
+          "shfl.sync.up.b32 below|exists, %0, %1, 0, -1;"
+          "@exists add.u32 %0, %0, below; }"
+          : "+r"(value)
+          : "r"(by));
+    }
     return value;
   }
 
