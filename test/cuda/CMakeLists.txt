@@ -20,6 +20,11 @@ endfunction()
 
 add_engine(engine_oldest MODULE 75)
 add_engine(engine_native MODULE "${CMAKE_CUDA_ARCHITECTURES}")
+# One spilled register costs a scan several percent, and nothing else would show it. The limits are
+# tuned for sm_90 only, so elsewhere a spill must not fail the build.
+if(CMAKE_CUDA_ARCHITECTURES STREQUAL 90)
+  target_compile_options(engine_native PRIVATE -Xptxas=-warn-spills)
+endif()
 if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
   add_engine(engine_newest OBJECT 120-real)
 endif()
