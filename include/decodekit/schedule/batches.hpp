@@ -51,7 +51,7 @@ class Batches {
   template <class Kernel, class Queue>
   Status launch(Queue& queue, Grid grid, typename Kernel::Params params) const {
     params.plan.last_wave =
-        distance_to(grid.groups, ceil_div(resident_blocks<Kernel>(queue.facts()), grid.parts));
+        distance_to(grid.groups, resident_groups<Kernel>(queue.facts(), grid.parts));
     if constexpr (kHasMasks<decltype(params.job)>) {
       if (translation_.words != nullptr) return launch_translated<Kernel>(queue, grid, params);
     }

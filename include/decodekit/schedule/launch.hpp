@@ -37,6 +37,12 @@ uint32_t resident_blocks(const DeviceFacts& facts) {
   return facts.processors * blocks_per_processor<Kernel>(facts.threads_per_processor);
 }
 
+/// How many groups of `parts` blocks have started once the device is full.
+template <class Kernel>
+uint32_t resident_groups(const DeviceFacts& facts, uint32_t parts) {
+  return ceil_div(resident_blocks<Kernel>(facts), parts);
+}
+
 struct Grid {
   uint32_t groups;
   uint32_t parts = 1;

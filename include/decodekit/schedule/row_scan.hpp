@@ -109,12 +109,12 @@ class RowScan {
            blocks_to_cover<Usual>(shape_) > 1;
   }
 
-  /// Only if whole rounds still fill the device.
+  /// Only if whole rounds still nearly fill the device.
   [[nodiscard]] bool wants_depth() const {
     using Deep = ArgmaxKernel<Job, tuning::DeepScanTile, RowLength::kLong, kMasking>;
     const uint64_t one_pass = blocks_to_cover<Deep>(shape_);
-    return 2 * one_pass > Deep::kDepth &&
-           shape_.rows * ceil_div<uint64_t>(one_pass, Deep::kDepth) >= wave_of<Deep>(facts_) &&
+    const uint64_t blocks = shape_.rows * ceil_div<uint64_t>(one_pass, Deep::kDepth);
+    return 2 * one_pass > Deep::kDepth && blocks >= wave_of<Deep>(facts_) * 7 / 8 &&
            tuning::gains_from_depth(shape_.rows * one_pass / resident_blocks<Deep>(facts_));
   }
 
@@ -152,7 +152,7 @@ class RowScan {
         tuning::kIdleMemoryBytes / (Kernel::kVectors * kWarpLanes * kVectorBytes);
     RowPlan plan{};
     // Past the first wave a load follows at once, and a prefetch only slows it.
-    plan.prefetching_groups = ceil_div(resident_blocks<Kernel>(facts_), parts);
+    plan.prefetching_groups = resident_groups<Kernel>(facts_, parts);
     plan.prefetched_chunks = !Kernel::kSkips     ? kAllBits
                              : split.is_one_wave ? kFreeChunks / shape_.rows
                                                  : 0;
