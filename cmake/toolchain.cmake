@@ -21,8 +21,8 @@ macro(decodekit_find_cuda_compiler opt_out)
   find_program(nvcc nvcc HINTS ENV CUDA_PATH PATH_SUFFIXES bin NO_CACHE)
   if(nvcc AND NOT CMAKE_CUDA_COMPILER)
     unset(CMAKE_CUDA_COMPILER CACHE)
-    message(FATAL_ERROR "${nvcc} cannot compile. Before CUDA 13.4 it refuses GCC 16 as its host "
-                        "compiler: name an older g++ in the environment variable CUDAHOSTCXX, or "
-                        "build without CUDA with ${opt_out}.")
+    message(FATAL_ERROR "nvcc is there but cannot compile. Before CUDA 13.4 it refuses GCC 16 as "
+                        "its host compiler: name an older g++ in the environment variable "
+                        "CUDAHOSTCXX, or build without CUDA with ${opt_out}.")
   endif()
 endmacro()
