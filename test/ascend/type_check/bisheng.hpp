@@ -72,18 +72,18 @@ struct Intrinsic {
   uint64_t operator()(Arguments... arguments) const;
 };
 
-extern const Intrinsic copy_gm_to_ubuf_align_b8, copy_gm_to_ubuf_align_b16,
+extern const Intrinsic copy_cbuf_to_ubuf, copy_gm_to_ubuf_align_b8, copy_gm_to_ubuf_align_b16,
     copy_gm_to_ubuf_align_b32, copy_ubuf_to_gm_align_b8, copy_ubuf_to_gm_align_b16,
     copy_ubuf_to_gm_align_b32, copy_ubuf_to_ubuf, dcci, dsb, get_block_num, get_ctrl,
     get_subblockdim, get_subblockid, ld_dev, max, sbitset0, sbitset1, set_atomic_add,
     set_atomic_bf16, set_atomic_f16, set_atomic_f32, set_atomic_none, set_atomic_s16,
     set_atomic_s32, set_atomic_s8, set_cmpmask, set_ctrl, set_deqscale, set_l3d_rpt, set_mask_count,
-    set_mask_norm, set_st_atomic_cfg, set_vector_mask, trap, vadd, vadds, vcmpvs_lt, vconv_f162s16z,
-    vconv_f162s32a, vconv_f162s32c, vconv_f162s32f, vconv_f162s32r, vconv_f162s32z, vconv_f322f16,
-    vconv_f322f32f, vconv_f322f32z, vconv_f322s32a, vconv_f322s32c, vconv_f322s32f, vconv_f322s32r,
-    vconv_f322s32z, vconv_s162f16, vconv_s162f32, vconv_s322f32, vconv_s322f32a, vconv_s322f32c,
-    vconv_s322f32f, vconv_s322f32r, vconv_s322f32z, vdiv, vector_dup, vgather, vmax, vmaxs, vmins,
-    vmul, vmuls, vsel, vshl, vshr, vsub;
+    set_mask_norm, set_st_atomic_cfg, set_vector_mask, trap, vabs, vadd, vadds, vand, vcmpvs_eq,
+    vcmpvs_le, vcmpvs_lt, vconv_f162s16z, vconv_f162s32a, vconv_f162s32c, vconv_f162s32f,
+    vconv_f162s32r, vconv_f162s32z, vconv_f322f16, vconv_f322f32f, vconv_f322f32z, vconv_f322s32a,
+    vconv_f322s32c, vconv_f322s32f, vconv_f322s32r, vconv_f322s32z, vconv_s162f16, vconv_s162f32,
+    vconv_s322f32, vconv_s322f32a, vconv_s322f32c, vconv_s322f32f, vconv_s322f32r, vconv_s322f32z,
+    vdiv, vector_dup, vgather, vmax, vmaxs, vmins, vmul, vmuls, vsel, vshl, vshr, vsub;
 
 #define __CCE__
 #define __CCE_AICORE__ 220
