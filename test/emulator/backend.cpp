@@ -29,6 +29,10 @@ class EmulatorBackend : public HostBackend {
   explicit EmulatorBackend(std::string_view variant)
       : queue_(setup_of(variant), *this, scratch_bytes_of(variant)) {}
 
+  [[nodiscard]] SweepShare sweep_share() const override {
+    return {2, int64_t{1000} * queue_.facts().processors};
+  }
+
   [[nodiscard]] bool supports(Feature feature) const override {
     return feature != Feature::kLargeCases;
   }

@@ -43,6 +43,13 @@ enum class WithoutErrorWord : uint8_t {
   kRefuses,
 };
 
+/// A backend that is slow takes only one in `parts` of a sweep's cases. To make up for that, each
+/// of its variants starts from another seed.
+struct SweepShare {
+  int64_t parts = 1;
+  int64_t first_seed = 0;
+};
+
 class Backend {
  public:
   static constexpr std::size_t kAlignment = 256;
@@ -54,6 +61,7 @@ class Backend {
 
   [[nodiscard]] virtual bool supports(Feature feature) const = 0;
   [[nodiscard]] virtual WithoutErrorWord without_error_word() const = 0;
+  [[nodiscard]] virtual SweepShare sweep_share() const { return {}; }
 
   /// Gives the real queue the error word, which may be null, and then the job: see run_job.
   virtual Status run(const AnyJob& job, int tile, uint32_t* error_word) = 0;

@@ -234,8 +234,11 @@ BitsCase Random::bits_case(int64_t rows, int64_t cols) {
 }
 
 void sweep(int64_t cases, const std::function<void(Random&)>& test) {
-  if (const char* chosen = std::getenv("DECODEKIT_TEST_CASES")) cases = std::stoll(chosen);
-  for (int64_t seed = 0; seed < cases; ++seed) {
+  const SweepShare share = backend().sweep_share();
+  const char* chosen = std::getenv("DECODEKIT_TEST_CASES");
+  const int64_t count =
+      chosen != nullptr ? std::stoll(chosen) : detail::ceil_div(cases, share.parts);
+  for (int64_t seed = share.first_seed; seed < share.first_seed + count; ++seed) {
     CAPTURE(seed);
     Random random{seed};
     test(random);

@@ -60,7 +60,8 @@ class Random {
   uint64_t state_;
 };
 
-/// Calls `test` with one seed after another: `cases` times, or DECODEKIT_TEST_CASES times.
+/// Calls `test` with one seed after another: for the backend's share of `cases`, or
+/// DECODEKIT_TEST_CASES times.
 void sweep(int64_t cases, const std::function<void(Random&)>& test);
 
 }  // namespace decodekit::test

@@ -34,6 +34,11 @@ class MetalBackend : public Backend {
     return feature != (DECODEKIT_METAL_IS_EMULATED ? Feature::kLargeCases : Feature::kSparseMemory);
   }
 
+  /// The emulator's own suite runs the same kernels.
+  [[nodiscard]] SweepShare sweep_share() const override {
+    return {DECODEKIT_METAL_IS_EMULATED ? 4 : 1, int64_t{1000} * (setup_.cores + 1)};
+  }
+
   [[nodiscard]] WithoutErrorWord without_error_word() const override {
     return WithoutErrorWord::kRefuses;
   }
