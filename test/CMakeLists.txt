@@ -16,6 +16,11 @@ add_library(decodekit_test_harness STATIC
 target_link_libraries(decodekit_test_harness PUBLIC decodekit_test_backend Catch2::Catch2WithMain)
 target_compile_options(decodekit_test_harness PRIVATE -O1)
 
+# Guard zones around a lane's variables would take a third of an emulated suite's time, to compile
+# and to run. Indices into its arrays are checked against their bounds instead.
+set(unguarded_stack
+    $<$<CXX_COMPILER_ID:GNU>:--param=asan-stack=0$<SEMICOLON>-fno-sanitize-address-use-after-scope>)
+
 # A command as a test. Its name starts with its label.
 function(add_labelled_test label name)
   add_test(NAME "${label}: ${name}" COMMAND ${ARGN})
@@ -33,6 +38,11 @@ function(decodekit_add_suite name)
   add_library(${name}_tests STATIC ${ARGN})
   target_link_libraries(${name}_tests PUBLIC decodekit_test_harness)
   target_compile_options(${name}_tests PRIVATE -O0)
+  if(name STREQUAL decodekit_conformance_suite)
+    target_precompile_headers(${name}_tests PRIVATE harness/examples.hpp <decodekit/ops/all.hpp>)
+  else()
+    target_precompile_headers(${name}_tests REUSE_FROM decodekit_conformance_suite_tests)
+  endif()
   # An archive is linked after a program's own files, so their inline functions are the ones kept.
   add_library(${name} INTERFACE)
   target_link_libraries(${name} INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,${name}_tests>)

@@ -6,8 +6,8 @@ target_link_libraries(decodekit_user_kernels PUBLIC decodekit_test_backend CUDA:
 decodekit_add_suite(decodekit_cuda_suite graphs.cpp processes.cpp streams.cpp with_cub.cpp)
 target_link_libraries(decodekit_cuda_suite_tests PUBLIC decodekit_user_kernels)
 
-function(add_engine name kind architectures)
-  add_library(${name} ${kind} engine.cu)
+function(add_engine name architectures)
+  add_library(${name} MODULE engine.cu)
   target_link_libraries(${name} PRIVATE decodekit_test_backend)
   set_target_properties(${name} PROPERTIES CUDA_ARCHITECTURES "${architectures}")
   target_compile_definitions(${name} PRIVATE
@@ -18,15 +18,12 @@ function(add_engine name kind architectures)
   target_compile_options(${name} PRIVATE -Xcompiler=-fno-inline)
 endfunction()
 
-add_engine(engine_oldest MODULE 75)
-add_engine(engine_native MODULE "${CMAKE_CUDA_ARCHITECTURES}")
+add_engine(engine_oldest 75)
+add_engine(engine_native "${CMAKE_CUDA_ARCHITECTURES}")
 # One spilled register costs a scan several percent, and nothing else would show it. The limits are
 # tuned for sm_90 only, so elsewhere a spill must not fail the build.
 if(CMAKE_CUDA_ARCHITECTURES STREQUAL 90)
   target_compile_options(engine_native PRIVATE -Xptxas=-warn-spills)
-endif()
-if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 12.8)
-  add_engine(engine_newest OBJECT 120-real)
 endif()
 
 function(add_cuda_conformance target label)

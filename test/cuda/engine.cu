@@ -28,6 +28,14 @@ Status run(cuda::Queue& queue, const EngineStep& step) {
 }
 
 }  // namespace
+
+/// Never called. With it, the check for spilled registers sees the kernels that a step lacks.
+Status verify_and_widen(cuda::Queue& queue, Matrix<const __half> logits, Bitmask mask,
+                        const Drafts& drafts, const Verified& verified, Matrix<float> widened) {
+  DECODEKIT_TRY(verify_draft(queue, logits, mask, drafts, verified));
+  return gather_rows(queue, logits, RowMap{}, widened);
+}
+
 }  // namespace decodekit::test
 
 void run_engine_step(cudaStream_t stream, const decodekit::test::EngineStep& step,

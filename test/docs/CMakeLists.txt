@@ -37,8 +37,10 @@ if(DECODEKIT_HAS_CUDA)
   extract_snippets(cuda.cu cuda_context.cuh README.md docs/operations.md docs/device-functions.md)
   add_library(manual_snippets OBJECT ${CMAKE_CURRENT_BINARY_DIR}/cuda.cu)
   target_link_libraries(manual_snippets PRIVATE decodekit::decodekit decodekit_warnings)
-  # PTX alone takes half the time, and finds the same mistakes.
-  set_target_properties(manual_snippets PROPERTIES CUDA_ARCHITECTURES 90-virtual)
+  # Generating code would take most of the time, and find no more mistakes.
+  if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    target_compile_options(manual_snippets PRIVATE -fdevice-syntax-only)
+  endif()
 endif()
 
 add_snippets_test(cpu ${CMAKE_CXX_COMPILER} -std=c++17)

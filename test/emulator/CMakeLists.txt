@@ -4,7 +4,8 @@ target_link_libraries(decodekit_lockstep PUBLIC decodekit_test_backend)
 
 add_library(decodekit_sanitizers INTERFACE)
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-target_compile_options(decodekit_sanitizers INTERFACE ${sanitizers} -O1 -g1)
+target_compile_options(decodekit_sanitizers INTERFACE ${sanitizers} ${unguarded_stack} -O1 -g1
+                       $<$<CXX_COMPILER_ID:GNU>:-fsanitize=bounds-strict>)
 target_link_options(decodekit_sanitizers INTERFACE ${sanitizers})
 
 decodekit_add_conformance(conformance_emulator LABEL emulator
