@@ -109,12 +109,12 @@ class RowScan {
            blocks_to_cover<Usual>(shape_) > 1;
   }
 
-  /// Only if whole rounds still nearly fill the device.
   [[nodiscard]] bool wants_depth() const {
     using Deep = ArgmaxKernel<Job, tuning::DeepScanTile, RowLength::kLong, kMasking>;
     const uint64_t one_pass = blocks_to_cover<Deep>(shape_);
     const uint64_t blocks = shape_.rows * ceil_div<uint64_t>(one_pass, Deep::kDepth);
-    return 2 * one_pass > Deep::kDepth && blocks >= wave_of<Deep>(facts_) * 7 / 8 &&
+    return 2 * one_pass > Deep::kDepth &&
+           blocks >= tuning::min_deep_blocks(wave_of<Deep>(facts_)) &&
            tuning::gains_from_depth(shape_.rows * one_pass / resident_blocks<Deep>(facts_));
   }
 

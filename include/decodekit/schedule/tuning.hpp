@@ -86,6 +86,9 @@ constexpr uint32_t passes_in_many_waves(bool skips, bool looks_up, uint32_t dept
 /// masks. In between, it gains less than it loses by having fewer warps.
 constexpr bool gains_from_depth(uint64_t waves) { return waves < 16 || waves >= 40; }
 
+/// Its whole rounds must still nearly fill the device.
+constexpr uint32_t min_deep_blocks(uint32_t wave) { return wave * 7 / 8; }
+
 using TranslateTile = Tile<160, 8>;
 using SmallTranslateTile = Tile<160, 4>;
 
