@@ -56,8 +56,10 @@ struct MappedBlock {
         const V numbers = V::template table<LaneNumber>() + V::all(i);
         const V places =
             Offsets::load(offsets + first + i).template to<uint32_t>() + numbers + origin;
-        const V held = pick_lanes(window, places >> 5) >> (places & V::all(kWordBits - 1));
-        found = found | (held & V::all(1)) << numbers;
+        // Comparing the sign spares a second shift, for which a core has fewer ports.
+        const V as_sign = pick_lanes(window, places >> 5) << (~places & V::all(kWordBits - 1));
+        const auto allowed = less(as_sign.template as<int32_t>(), Simd<int32_t, Bytes>{});
+        found = found | (allowed.template as<uint32_t>() & V::all(1) << numbers);
       }
     }
     const uint64_t halves = overall_or(found);
