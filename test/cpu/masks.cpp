@@ -77,6 +77,13 @@ TEST_CASE("a lone token is found at the edge of a mapped block", "[cpu][select_t
   CHECK(run(call).tokens == tokens);
 }
 
+/// A draft model's map: it ascends, by steps of up to `widest_gap` tokens.
+List ascending_offsets(Random& random, int64_t size, int64_t widest_gap) {
+  List offsets{0};
+  while (size_of(offsets) < size) offsets.push_back(offsets.back() + random.between(0, widest_gap));
+  return offsets;
+}
+
 TEST_CASE("token maps of every spacing and order are followed",
           "[cpu][select_tokens][masked_fill]") {
   // The tokens of a word's columns fit one window, one for each vector, or none.
@@ -86,9 +93,7 @@ TEST_CASE("token maps of every spacing and order are followed",
     vocabulary.first_column = random.pick<int64_t>({0, 0, 77});
     const int64_t cols = random.between(200, widest_gap == 0 ? 30'000 : 2000);
     const int64_t size = vocabulary.first_column + cols;
-    List offsets{0};
-    while (size_of(offsets) < size)
-      offsets.push_back(offsets.back() + random.between(0, widest_gap));
+    List offsets = ascending_offsets(random, size, widest_gap);
     const int64_t words = (size + offsets.back() + 31) / 32;
     // One column that steps back is enough to end the ascent.
     const int64_t column = size - random.size(1, cols - 1);
@@ -96,6 +101,34 @@ TEST_CASE("token maps of every spacing and order are followed",
     vocabulary.token_map = Integers{offsets, random.integer_bytes()};
     vocabulary.rest = random.pick({Rest::kKeep, Rest::kBan});
     select_and_fill(random, cols, words - random.pick<int64_t>({0, 0, 0, 2}), vocabulary);
+  });
+}
+
+TEST_CASE("many masks go through a token map together", "[cpu][select_tokens][masked_fill]") {
+  // Several pieces of columns, several bands of rows, and masks of less than a window.
+  const auto [rows, most_cols] =
+      GENERATE(table<int64_t, int64_t>({{50, 20'000}, {400, 900}, {90, 90}}));
+  sweep(6, [&](Random& random) {
+    const int64_t cols = random.between(most_cols / 2, most_cols);
+    VocabularyCase vocabulary;
+    vocabulary.first_column = random.pick<int64_t>({0, 0, 77});
+    const int64_t size = vocabulary.first_column + cols;
+    const List offsets = ascending_offsets(random, size, random.pick({0, 2, 6}));
+    vocabulary.token_map = Integers{offsets, random.integer_bytes()};
+
+    Table words = random.words(rows, (size + offsets.back() + 31) / 32);
+    // Empty masks are left out of the translation, which makes a band longer.
+    const int64_t kept = random.pick({1, 1, 5});
+    for (int64_t row = 0; row < rows; ++row) {
+      for (int64_t word = 0; row % kept != 0 && word < words.cols; ++word) words(row, word) = 0;
+    }
+    const Type type = random.logit_type();
+    const LogitsCase logits{type, 0,
+                            random.rows_case(random.logits(type, rows, cols), rows, false)};
+    const RowsCase mask = random.rows_case(words, rows, true);
+    run(FillCase{logits, mask, vocabulary, {}});
+    run(SelectCase{logits, mask, vocabulary, {}, {}});
+    run(SelectCase{logits, mask, vocabulary, {}, 3});
   });
 }
 

@@ -38,6 +38,13 @@ struct HostList {
 
 namespace detail {
 
+/// Where a list would start if `element` were its number `i`.
+template <class T>
+const T* rewound(const T* element, uint32_t i) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array
+  return reinterpret_cast<const T*>(address_of(element) - i * sizeof(T));
+}
+
 template <class T>
 inline constexpr bool kIsIndex =
     std::is_integral_v<T> && std::is_signed_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);

@@ -2,6 +2,7 @@
 // memory instead, in as many batches of rows as that takes. Any other call is one batch.
 #pragma once
 
+#include "decodekit/core/span.hpp"
 #include "decodekit/schedule/translate_masks.hpp"
 
 namespace decodekit::detail {
@@ -74,13 +75,6 @@ class Batches {
       DECODEKIT_TRY(queue.template launch<Kernel>(grid, params));
     }
     return {};
-  }
-
-  /// Where a list would start if `element` were its number `i`.
-  template <class T>
-  static const T* rewound(const T* element, uint32_t i) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave an array
-    return reinterpret_cast<const T*>(address_of(element) - i * sizeof(T));
   }
 
   /// The map stays, since it still turns a winning column into its token.

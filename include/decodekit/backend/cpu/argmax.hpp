@@ -1,6 +1,7 @@
 // The operations that pick tokens.
 #pragma once
 
+#include "decodekit/backend/cpu/bands.hpp"
 #include "decodekit/backend/cpu/masked_scan.hpp"
 #include "decodekit/backend/cpu/plain_scan.hpp"
 
@@ -18,7 +19,12 @@ void scan(const Processor& processor, const Surveyed<Job>& job, Range positions,
   // AVX-512 brings fused multiply-adds, with which a transform would round differently.
   constexpr bool kTransforms = !std::is_same_v<typename Job::Transform, NoTransform>;
   constexpr auto kWidest = kTransforms ? InstructionSet::kAvx2 : InstructionSet::kAvx512;
-  dispatch<MaskedScan, kWidest>(processor.instructions, job, positions, columns, winners);
+  for (uint32_t i = 0; i < positions.size(); ++i) winners[i] = no_candidate();
+  const Bands bands{processor, job, columns, CostlyMasks::kSparse};
+  bands.for_each(positions, [&](const auto& part, Range band, Range piece) {
+    dispatch<MaskedScan, kWidest>(processor.instructions, part, band, piece,
+                                  winners + (band.begin - positions.begin));
+  });
 }
 
 /// Calls `take(batch, winners)` for batches of `positions`, from any of about `tasks` tasks.

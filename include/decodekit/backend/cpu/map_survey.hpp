@@ -1,7 +1,7 @@
 // One pass over a call's token map, which serves both the check for faults and the kernels.
 #pragma once
 
-#include "decodekit/backend/cpu/processor.hpp"
+#include "decodekit/backend/cpu/translated_masks.hpp"
 #include "decodekit/core/jobs/masked_fill.hpp"
 #include "decodekit/core/jobs/verify_draft.hpp"
 
@@ -18,6 +18,8 @@ struct MapSurvey {
 template <class Job>
 struct Surveyed : Job {
   MapSurvey survey;
+  /// If set, its masks take the place of their sources and the map.
+  const TranslatedMasks* translated = nullptr;
 };
 
 struct Survey {

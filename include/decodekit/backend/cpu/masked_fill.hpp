@@ -1,5 +1,6 @@
 #pragma once
 
+#include "decodekit/backend/cpu/bands.hpp"
 #include "decodekit/backend/cpu/row_mask.hpp"
 #include "decodekit/backend/cpu/row_walk.hpp"
 #include "decodekit/backend/cpu/stream.hpp"
@@ -85,8 +86,11 @@ void execute(const Processor& processor, const Surveyed<FillJob<Bits>>& job) {
   const bool may_repeat = is_given(job.logits.map.index) || job.logits.table != nullptr;
   const TaskGrid grid = TaskGrid::of(tasks, may_repeat ? 1 : job.positions, job.cols);
   processor.for_each_task(grid.tasks(), [&](uint32_t task) {
-    dispatch<Fill>(processor.instructions, job, grid.rows(task, Range{0, job.positions}),
-                   grid.columns(task, job.cols));
+    const Bands bands{processor, job, grid.columns(task, job.cols), CostlyMasks::kMixed};
+    bands.for_each(grid.rows(task, Range{0, job.positions}),
+                   [&](const auto& part, Range band, Range piece) {
+                     dispatch<Fill>(processor.instructions, part, band, piece);
+                   });
   });
 }
 

@@ -44,7 +44,9 @@ class RowScan {
                          ColumnList& list)
       : logits_(logits), transform_(transform), list_(list) {}
 
-  DECODEKIT_SIMD Candidate best_in(Stream<Bits> stream, const RowMask& mask) {
+  /// `earlier` is the best of the columns before the stream.
+  DECODEKIT_SIMD Candidate best_in(Stream<Bits> stream, const RowMask& mask, Candidate earlier) {
+    best_ = earlier;
     while (stream.rest.size() > 0) {
       skip_losers(stream, mask);
       if (list_.is_full()) read_list();
@@ -129,7 +131,8 @@ class RowScan {
   Candidate best_ = no_candidate();
 };
 
-/// The best allowed among `columns` for each of `positions`.
+/// Improves the winner of each of `positions` by the allowed ones among `columns`, which lie after
+/// it.
 struct MaskedScan {
   template <uint32_t Bytes, class Job>
   static DECODEKIT_SIMD void run(const Job& job, Range positions, Range columns,
@@ -137,20 +140,23 @@ struct MaskedScan {
     const auto scan = [&](uint32_t position, const typename Job::Bits*,
                           uint64_t to_later_row) DECODEKIT_SIMD_LAMBDA {
       const auto row = locate(job, position);
-      *winners++ = row.cols == 0 ? no_candidate()
-                                 : scan_row<Bytes>(job, position, row, columns, to_later_row);
+      Candidate& winner = winners[position - positions.begin];
+      if (row.cols != 0)
+        winner = scan_row<Bytes>(job, position, row, columns, to_later_row, winner);
     };
     for_each_row(job.logits, job.positions, job.cols, positions, scan);
   }
 
   template <uint32_t Bytes, class Job, class Row>
   static DECODEKIT_SIMD Candidate scan_row(const Job& job, uint32_t position, const Row& row,
-                                           Range columns, uint64_t to_later_row) {
+                                           Range columns, uint64_t to_later_row,
+                                           Candidate earlier) {
     ColumnList list{row.logits, sizeof(*row.logits)};
     const auto transform = row_transform(job, row);
     RowScan<typename Job::Format, typename Job::Transform, Bytes> scanner{row.logits, transform,
                                                                           list};
-    return scanner.best_in({columns, to_later_row}, RowMask{job, position, row.mask, Bytes});
+    return scanner.best_in({columns, to_later_row}, RowMask{job, position, row.mask, Bytes},
+                           earlier);
   }
 };
 

@@ -19,6 +19,11 @@ class RowMask {
         is_mapped_(is_given(map_.offsets)),
         is_covered_(!is_mapped_ || job.survey.highest_token < mask.tokens),
         ascends_(job.survey.ascends) {
+    if (job.translated != nullptr && job.translated->holds(position)) {
+      mask_ = job.translated->of(position);
+      is_mapped_ = false;
+      return;
+    }
     // A shard's words do not adjoin those of the next row, so reading on does not prefetch them.
     if (job.cols <= kBlockColumns || position + 1 == job.positions) return;
     if (const uint32_t* next = find_row(job.masks.rows, position + 1).data)
