@@ -21,7 +21,7 @@ TEST_CASE("a later column wins only with a higher value", "[cpu][argmax]") {
   const List values = extremes_of(type);
   const int64_t count = size_of(values);
   // A row takes one pass, two, or several spans.
-  const int64_t cols = GENERATE(256, 500, 1100);
+  const int64_t cols = GENERATE(256, 500, 1100, 3000);
   // A row for each pair: one value throughout, and the other once towards the end.
   run(on_logits<ArgmaxCase>(type, tabulate(count * count, cols, [&](int64_t row, int64_t col) {
                               return at(values,
@@ -50,14 +50,14 @@ TEST_CASE("a tie between spans goes to the first", "[cpu][argmax][select_tokens]
 
 TEST_CASE("a peak is found on either side of every seam of a span", "[cpu][argmax]") {
   const Type type = GENERATE(Type::kFp32, Type::kBf16, Type::kFp8E4M3);
-  const int64_t cols = GENERATE(257, 512, 513, 700, 1024, 1025, 1300, 2049);
+  const int64_t cols = GENERATE(257, 513, 640, 641, 1025, 1280, 1281, 2049, 2560, 2561, 3073);
   List peaks{cols - 1, cols - 256, cols - 257};
   for (int64_t seam = 128; seam < cols; seam += 128) peaks = joined(peaks, {seam - 1, seam});
   CHECK(run(on_logits<ArgmaxCase>(type, with_peaks(type, cols, peaks))).tokens == peaks);
 }
 
 TEST_CASE("short and long rows keep their own results past a batch", "[cpu][argmax]") {
-  const int64_t cols = GENERATE(200, 300);
+  const int64_t cols = GENERATE(200, 700);
   constexpr int64_t kRows = 403;
   const List peaks = tabulate(1, kRows, [&](int64_t /*row*/, int64_t i) { return i % cols; }).cells;
   auto call = on_logits<ArgmaxCase>(Type::kFp32, with_peaks(Type::kFp32, cols, peaks));

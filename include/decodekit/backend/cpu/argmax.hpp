@@ -81,7 +81,8 @@ void execute(const Processor& processor, const Surveyed<SelectJob<Format, Transf
 
 template <class Format>
 void execute(const Processor& processor, const ArgmaxJob<Format>& job) {
-  if (job.cols > kSpanColumns<typename Format::Bits>) return pick_tokens(processor, job);
+  if (job.cols > ShortRows::kMaxBytes / sizeof(typename Format::Bits))
+    return pick_tokens(processor, job);
   const uint32_t tasks = smaller(tasks_to_scan(processor, job, job.positions), job.positions);
   processor.for_each_task(tasks, [&](uint32_t task) {
     dispatch<ShortRows>(processor.instructions, job, Range{0, job.positions}.part(task, tasks));

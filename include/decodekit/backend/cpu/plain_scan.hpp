@@ -30,8 +30,11 @@ DECODEKIT_SIMD uint32_t first_in_span(const Bits* logits, uint32_t count, int32_
   return first + first_with_key<Format, Bytes>(logits + first, count - first, key);
 }
 
-/// Rows of at most one span, which have no time for the bookkeeping of long ones.
+/// Rows that are taken as one span, and so searched whole for their column.
 struct ShortRows {
+  /// Up to here that costs less than whole spans do, the last of which overlaps the one before.
+  static constexpr uint32_t kMaxBytes = 2560;
+
   template <uint32_t Bytes, class Format>
   static DECODEKIT_SIMD void run(const ArgmaxJob<Format>& job, Range positions) {
     using Bits = typename Format::Bits;
