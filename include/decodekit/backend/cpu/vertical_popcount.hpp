@@ -12,8 +12,12 @@ struct Popcount {
     // A copy, which the compiler need not read again after each store.
     const PopcountJob job = shared;
     const Range words{0, words_per_row(job.bits)};
-    for (uint32_t first = 0; first < words.end; first += kPanelWords) {
-      const Range panel = words.from(first, kPanelWords);
+    // Where words and partials both run along the rows, a wide panel only adds streams.
+    constexpr uint32_t kNarrowPanelWords = 8;
+    const bool runs_along_rows = job.bits.row_stride == 1 && job.partials.tile_stride == 1;
+    const uint32_t panel_words = runs_along_rows ? kNarrowPanelWords : kPanelWords;
+    for (uint32_t first = 0; first < words.end; first += panel_words) {
+      const Range panel = words.from(first, panel_words);
       alignas(kCacheLine) uint32_t totals[kPanelCounts];
       memset(totals, 0, panel.size() * kWordBits * sizeof(uint32_t));
       if (all.rows(0).size() <= BitCounters<Bytes>::kCapacity) {
