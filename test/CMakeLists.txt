@@ -1,6 +1,9 @@
 set(DECODEKIT_TEST_TILES_PER_JOB 1 CACHE STRING
     "For how many of the three test tiles each kernel is compiled: 1, or 3 for a slow build")
 
+# nvcc optimises device code regardless. Doing so for the host's would take a quarter of its time.
+set(CMAKE_CUDA_FLAGS_RELEASE -DNDEBUG)
+
 # What a backend's own file needs: the interface, and memory for those that run on the host.
 add_library(decodekit_test_backend STATIC harness/host_backend.cpp)
 target_include_directories(decodekit_test_backend PUBLIC .)

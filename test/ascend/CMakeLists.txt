@@ -14,6 +14,7 @@ target_link_libraries(conformance_ascend PRIVATE ascend_model ascend_edges)
 
 add_executable(ascend_model_tests planted_mistakes.cpp schedule.cpp)
 target_link_libraries(ascend_model_tests PRIVATE ascend_model Catch2::Catch2WithMain)
+set_source_files_properties(planted_mistakes.cpp schedule.cpp PROPERTIES COMPILE_OPTIONS -O0)
 catch_discover_tests(ascend_model_tests TEST_PREFIX "ascend: "
                      PROPERTIES LABELS ascend SKIP_RETURN_CODE 4)
 

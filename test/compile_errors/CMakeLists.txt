@@ -1,6 +1,7 @@
 # A wrong tile or type gives one static_assert that says why, and no other error.
 add_library(compile_errors_control OBJECT calls.cpp)
 target_link_libraries(compile_errors_control PRIVATE decodekit::decodekit decodekit_warnings)
+target_compile_options(compile_errors_control PRIVATE -O0)
 
 function(expect_error name message call)
   add_test(NAME "compile_errors: ${name}"

@@ -38,6 +38,7 @@ if(DECODEKIT_HAS_CUDA)
   add_library(manual_snippets OBJECT ${CMAKE_CURRENT_BINARY_DIR}/cuda.cu)
   target_link_libraries(manual_snippets PRIVATE decodekit::decodekit decodekit_warnings)
   # Generating code would take most of the time, and find no more mistakes.
+  set(CMAKE_CUDA_FLAGS_RELEASE "")
   if(CMAKE_CUDA_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
     target_compile_options(manual_snippets PRIVATE -fdevice-syntax-only)
   endif()

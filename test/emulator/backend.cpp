@@ -30,7 +30,7 @@ class EmulatorBackend : public HostBackend {
       : queue_(setup_of(variant), *this, scratch_bytes_of(variant)) {}
 
   [[nodiscard]] SweepShare sweep_share() const override {
-    return {2, int64_t{1000} * queue_.facts().processors};
+    return {3, int64_t{1000} * queue_.facts().processors};
   }
 
   [[nodiscard]] bool supports(Feature feature) const override {

@@ -65,7 +65,7 @@ void Fibre::suspend() { decodekit_switch_stacks(&inside_, outside_); }
 
 // Frames that outlive their function would be kept per thread, and fibres share a thread. A
 // segmentation fault is left to Catch2, which names the seed.
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+// NOLINTNEXTLINE(clang-diagnostic-reserved-identifier, readability-identifier-naming)
 extern "C" const char* __asan_default_options() {
   return "detect_stack_use_after_return=0:handle_segv=0";
 }

@@ -52,7 +52,7 @@ if(emulated)
   # The emulator's own suite runs these bodies under every sanitizer; these two check the bindings.
   set(sanitizers -fsanitize=address,alignment -fno-sanitize-recover=all)
   target_compile_options(metal_kernels PRIVATE
-                         ${sanitizers} ${unguarded_stack} -O1 -fno-strict-aliasing -w)
+                         ${sanitizers} ${unguarded_stack} -Og -fno-strict-aliasing -w)
   add_library(decodekit_metal_runtime INTERFACE)
   target_link_libraries(decodekit_metal_runtime
                         INTERFACE $<LINK_LIBRARY:WHOLE_ARCHIVE,metal_kernels> metal_stand_in)
