@@ -20,7 +20,7 @@ void scan(const Processor& processor, const Surveyed<Job>& job, Range positions,
   constexpr bool kTransforms = !std::is_same_v<typename Job::Transform, NoTransform>;
   constexpr auto kWidest = kTransforms ? InstructionSet::kAvx2 : InstructionSet::kAvx512;
   for (uint32_t i = 0; i < positions.size(); ++i) winners[i] = no_candidate();
-  const Bands bands{processor, job, columns, CostlyMasks::kSparse};
+  const Bands bands{processor, job, columns, MaskUse::kScan};
   bands.for_each(positions, [&](const auto& part, Range band, Range piece) {
     dispatch<MaskedScan, kWidest>(processor.instructions, part, band, piece,
                                   winners + (band.begin - positions.begin));

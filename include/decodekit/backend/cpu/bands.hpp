@@ -7,15 +7,13 @@
 
 namespace decodekit::detail::cpu {
 
-/// A fill looks up every word that is neither empty nor full. A scan has little need of a dense
-/// mask, since few of the logits can beat the best so far.
-enum class CostlyMasks : uint8_t { kMixed, kSparse };
+enum class MaskUse : uint8_t { kFill, kScan };
 
 template <class Job>
 class Bands {
  public:
-  Bands(const Processor& processor, const Surveyed<Job>& job, Range columns, CostlyMasks costly)
-      : processor_(processor), job_(job), columns_(columns), costly_(costly) {}
+  Bands(const Processor& processor, const Surveyed<Job>& job, Range columns, MaskUse use)
+      : processor_(processor), job_(job), columns_(columns), use_(use) {}
 
   /// Calls `visit(job, band, piece)` until that has covered the positions and the columns. A
   /// position gets its pieces in ascending order.
@@ -27,9 +25,6 @@ class Bands {
   }
 
  private:
-  /// So many words from the middle of a mask stand for all of it.
-  static constexpr uint32_t kSampleWords = 256;
-
   [[nodiscard]] bool can_translate() const {
     return is_given(job_.masks.map.offsets) && job_.survey.ascends && columns_.size() > 0 &&
            job_.survey.highest_token < job_.masks.tokens && job_.masks.tokens >= kBlockColumns;
@@ -49,18 +44,22 @@ class Bands {
            uint64_t{4} * columns_.size() + uint64_t{40} * used_words().size();
   }
 
+  /// Goes by some words from the middle.
   [[nodiscard]] bool seems_costly(const uint32_t* mask) const {
     const Range used = used_words();
-    const Range sample =
-        used.from(used.begin + distance_to(used.size(), kSampleWords) / 2, kSampleWords);
+    const uint32_t count = std::clamp(used.size() / 16, 8U, 256U);
+    const Range sample = used.from(used.begin + distance_to(used.size(), count) / 2, count);
     uint32_t empty = 0;
     uint32_t full = 0;
     for (uint32_t word = sample.begin; word < sample.end; ++word) {
       empty += load(mask + word) == 0 ? 1 : 0;
       full += load(mask + word) == kAllBits ? 1 : 0;
     }
-    if (empty == sample.size() || full == sample.size()) return false;
-    return costly_ == CostlyMasks::kMixed || 2 * empty >= sample.size();
+    if (empty == sample.size()) return false;
+    if (use_ == MaskUse::kFill) return full < sample.size();
+    // A long scan seldom looks at a dense mask, since few logits can beat the best so far.
+    constexpr uint32_t kShortScanColumns = 4096;
+    return columns_.size() <= kShortScanColumns || 2 * empty >= sample.size();
   }
 
   /// Takes as many of `positions` into a band as fit, and returns how many masks it will translate.
@@ -106,7 +105,7 @@ class Bands {
   const Processor& processor_;
   const Surveyed<Job>& job_;
   Range columns_;
-  CostlyMasks costly_;
+  MaskUse use_;
 };
 
 }  // namespace decodekit::detail::cpu

@@ -86,7 +86,7 @@ void execute(const Processor& processor, const Surveyed<FillJob<Bits>>& job) {
   const bool may_repeat = is_given(job.logits.map.index) || job.logits.table != nullptr;
   const TaskGrid grid = TaskGrid::of(tasks, may_repeat ? 1 : job.positions, job.cols);
   processor.for_each_task(grid.tasks(), [&](uint32_t task) {
-    const Bands bands{processor, job, grid.columns(task, job.cols), CostlyMasks::kMixed};
+    const Bands bands{processor, job, grid.columns(task, job.cols), MaskUse::kFill};
     bands.for_each(grid.rows(task, Range{0, job.positions}),
                    [&](const auto& part, Range band, Range piece) {
                      dispatch<Fill>(processor.instructions, part, band, piece);
