@@ -14,7 +14,8 @@ struct Fields {
 };
 
 Fields fields_of(Type type) {
-  constexpr std::array<Fields, 6> kFields{{{8, 23}, {5, 10}, {8, 7}, {0, 31}, {4, 3}, {5, 2}}};
+  static constexpr std::array<Fields, 6> kFields{
+      {{8, 23}, {5, 10}, {8, 7}, {0, 31}, {4, 3}, {5, 2}}};
   return kFields.at(static_cast<std::size_t>(type));
 }
 
